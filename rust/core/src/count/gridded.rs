@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Counted;
+use super::sample::Sample;
 use super::window::Window;
 use crate::keys::{BLOCK, Extent, Key, Keys, LINE, LOOK_AHEAD, Reader};
 use crate::runner::{TASK_STEPS, ranges};
@@ -15,8 +16,9 @@ use crate::{Result, Runner, memory};
 const COUNTERS_PER_ITEM: usize = 12;
 
 /// Counts on a grid, or returns `None` if the keys are spread too widely for one.
-pub(super) fn count(columns: [&dyn Keys; 2], runner: Runner) -> Result<Option<Counted>> {
-    let Some(guess) = Window::guess(columns, runner.level()) else { return Ok(None) };
+pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
+    let columns = sample.columns;
+    let Some(guess) = Window::guess(sample) else { return Ok(None) };
     if let Some(counted) = count_within(columns, guess, runner)? {
         return Ok(Some(counted));
     }

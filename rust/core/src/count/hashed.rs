@@ -7,23 +7,24 @@
 use std::ops::Range;
 
 use super::Counted;
-use super::intern::intern;
-use super::partition::{Batch, partitions_for};
+use super::arena::{Arena, Store};
+use super::partition::{Batch, Part, partitions_for, tally_partitions};
+use super::tabulate::tabulate;
 use super::tally::Tally;
 use crate::keys::{BLOCK, Key, Keys, Reader};
 use crate::runner::ranges;
 use crate::simd::{Level, bit_mask, prefetch, set_bits};
-use crate::table::{Cells, Side, Table, WeightCheck};
-use crate::{Result, Runner, memory};
+use crate::table::WeightCheck;
+use crate::{Result, Runner};
 
 type Pair = (Key, Key);
-/// Distinct pairs with their counts.
-type Part = Vec<(Pair, f64)>;
 
 /// Items condensed together: enough to meet repeats, and few enough to stay in cache.
 const STRETCH: usize = 1 << 16;
 /// Items between merges into cells, unless cells are many. This bounds the working space.
 const ROUND: usize = 1 << 25;
+/// Parts of the cells so far that enter a round together, to keep its batches few.
+const PARTS_PER_BATCH: usize = 32;
 /// After this many distinct pairs, a stretch shows whether its pairs repeat enough to tally them.
 const TRIAL: usize = 1 << 12;
 /// Items compared with their neighbours at a time, one to a bit.
@@ -46,22 +47,30 @@ fn count_in_rounds(
     let items = columns[0].len();
     let runner = runner.for_steps(2 * items);
     let mut check = WeightCheck::default();
-    let mut parts: Vec<Part> = Vec::new();
+    let mut cell_store = Store::new();
+    let mut parts: Vec<Part<Pair>> = Vec::new();
     let mut done = 0;
     while done < items {
-        let cells: usize = parts.iter().map(Vec::len).sum();
+        let cells: usize = parts.iter().map(|part| part.len()).sum();
         let round = done..items.min(done + least_round.max(8 * cells));
         done = round.end;
-        let partitions = partitions_for(cells + round.len());
-        let mut batches = runner.map(parts.into_iter(), |part| {
-            Batch::new(part.iter().copied(), part.len(), partitions)
+        let most_entries = cells + round.len();
+        let partitions = partitions_for(most_entries);
+        let stretches = ranges(round, STRETCH);
+        let mut batch_store = Store::new();
+        let earlier = parts.chunks(PARTS_PER_BATCH);
+        let arena = batch_store.open(earlier.len() + stretches.len(), most_entries)?;
+        let mut batches = runner.map(earlier, |parts| {
+            let len = parts.iter().map(|part| part.len()).sum();
+            Batch::new(parts.iter().copied().flatten().copied(), len, partitions, &arena)
         })?;
+        cell_store.clear();
         let condensed = runner.map_with(
-            ranges(round, STRETCH),
+            stretches,
             || Ok(Condenser { tally: Tally::new(), untallied: Vec::new() }),
             |condenser, items| {
                 let check = condenser.read(columns, weights, items, runner.level())?;
-                Ok((condenser.batch(partitions)?, check))
+                Ok((condenser.batch(partitions, &arena)?, check))
             },
         )?;
         batches.try_reserve(condensed.len())?;
@@ -69,15 +78,15 @@ fn count_in_rounds(
             check.merge(batch_check)?;
             batches.push(batch);
         }
-        parts = tally_partitions(&batches, partitions, runner)?;
+        parts = tally_partitions(&batches, partitions, &mut cell_store, runner)?;
     }
-    tabulate(&parts, check.fractional, runner)
+    tabulate(&parts, |pair, side| [pair.0, pair.1][side as usize], check.fractional, runner)
 }
 
 /// Sums repeated pairs within a stretch, for as long as that pays.
 struct Condenser {
     tally: Tally<Pair>,
-    untallied: Part,
+    untallied: Vec<(Pair, f64)>,
 }
 
 impl Condenser {
@@ -116,10 +125,14 @@ impl Condenser {
         Ok(check)
     }
 
-    fn batch(&self, partitions: usize) -> Result<Batch<Pair>> {
+    fn batch<'a>(
+        &self,
+        partitions: usize,
+        arena: &Arena<'a, (Pair, f64)>,
+    ) -> Result<Batch<'a, (Pair, f64)>> {
         let tallied = self.tally.entries();
         let entries = tallied.iter().chain(&self.untallied).copied();
-        Batch::new(entries, tallied.len() + self.untallied.len(), partitions)
+        Batch::new(entries, tallied.len() + self.untallied.len(), partitions, arena)
     }
 }
 
@@ -162,45 +175,6 @@ fn find_runs(truth: &[Key], pred: &[Key], runs: &mut [(Pair, f64); BLOCK]) -> us
         }
     }
     len
-}
-
-fn tally_partitions(
-    batches: &[Batch<Pair>],
-    partitions: usize,
-    runner: Runner,
-) -> Result<Vec<Part>> {
-    let entries = batches.iter().map(Batch::len).sum();
-    // Where condensing left little, neighbouring partitions are taken together.
-    let groups = ranges(0..partitions, (partitions / partitions_for(entries)).max(1));
-    runner.for_steps(4 * entries).map_with(
-        groups,
-        || Ok(Tally::new()),
-        |tally, group| {
-            tally.reset(entries)?;
-            for part in Batch::parts(batches, &group) {
-                tally.add(part, drop)?;
-            }
-            tally.copy_entries()
-        },
-    )
-}
-
-fn tabulate(parts: &[Part], fractional: bool, runner: Runner) -> Result<Counted> {
-    let runner = runner.for_steps(4 * parts.iter().map(Vec::len).sum::<usize>());
-    let [rows, cols] = runner.both(|side| match side {
-        Side::True => intern(parts, |&(pair, count)| (pair.0, count), runner),
-        Side::Pred => intern(parts, |&(pair, count)| (pair.1, count), runner),
-    })?;
-    let mut counts = memory::zeroed(rows.ids.len())?;
-    let runner = runner.for_steps(counts.len());
-    let outputs = memory::pieces(&mut counts, parts.iter().map(Vec::len));
-    runner.map(parts.iter().zip(outputs), |(part, counts)| {
-        counts.iter_mut().zip(part).for_each(|(count, entry)| *count = entry.1);
-        Ok(())
-    })?;
-    let cells = Cells { lines: [rows.ids, cols.ids], counts };
-    let table = Table::from_parts(cells, [rows.sums, cols.sums], fractional)?;
-    Ok(Counted { table, keys: [rows.keys, cols.keys] })
 }
 
 #[cfg(test)]

@@ -1,15 +1,19 @@
 //! Numbers the distinct keys of a list, and sums the weights of each.
 
-use super::partition::{Batch, partition_of, partitions_for};
+use super::arena::Store;
+use super::partition::{Batch, partition_of, partitions_for, tally_parts};
 use super::tally::Tally;
 use crate::keys::{Extent, Key};
 use crate::runner::{TASK_STEPS, ranges};
 use crate::simd::prefetch;
-use crate::table::close_gaps;
+use crate::table::Occupied;
 use crate::{Error, Result, Runner, memory};
 
-/// A range of keys this narrow is indexed directly, because its sums stay in cache.
-const MOST_DIRECT_SPAN: usize = 1 << 20;
+/// A range of keys is indexed directly up to this many values an entry: its index then takes no
+/// more memory than the keys.
+const DIRECT_SPAN_PER_ENTRY: usize = 32;
+/// Past this, the sums of a range lie on so many pages that hashing into partitions is as fast.
+const MOST_DIRECT_SPAN: usize = 1 << 22;
 /// Ids in a cache line.
 const IDS_PER_LINE: usize = 16;
 
@@ -30,7 +34,7 @@ pub(super) fn intern<T: Sync, P: AsRef<[T]> + Sync>(
     runner: Runner,
 ) -> Result<Interned> {
     let len = total_len(parts);
-    let most_span = MOST_DIRECT_SPAN.min(4 * len);
+    let most_span = len.saturating_mul(DIRECT_SPAN_PER_ENTRY).min(MOST_DIRECT_SPAN);
     let mut extent = Extent::EMPTY;
     for part in parts {
         runner.check()?;
@@ -54,26 +58,23 @@ fn by_offset<T, P: AsRef<[T]>>(
     extent: Extent,
     runner: Runner,
 ) -> Result<Interned> {
-    let mut sums: Vec<f64> = memory::zeroed(extent.span())?;
     let mut ids = memory::with_capacity(len)?;
     for part in parts {
         runner.check()?;
-        ids.extend(part.as_ref().iter().map(&entry).map(|(key, weight)| {
-            let offset = (key - extent.min) as u32;
-            sums[offset as usize] += weight;
-            offset
-        }));
+        ids.extend(part.as_ref().iter().map(|value| (entry(value).0 - extent.min) as u32));
     }
-    let offsets = close_gaps(&mut sums, &mut ids, runner)?;
-    let keys = memory::collect(offsets.into_iter().map(|offset| extent.min + Key::from(offset)))?;
+    let occupied = Occupied::renumber(&mut ids, extent.span(), runner)?;
+    let weights = parts.iter().flat_map(AsRef::as_ref).map(|value| entry(value).1);
+    let sums = occupied.sums(&ids, weights, runner)?;
+    let keys = occupied.origins(|offset| extent.min + Key::from(offset))?;
     Ok(Interned { ids, keys, sums })
 }
 
 /// The keys of one partition.
-struct Share {
-    entries: Vec<(Key, f64)>,
+struct Share<'a> {
+    entries: &'a [(Key, f64)],
     /// Positions in `entries`, batch after batch.
-    ids: Vec<u32>,
+    ids: &'a [u32],
     /// Where in `ids` each batch starts.
     starts: Vec<usize>,
 }
@@ -88,29 +89,33 @@ fn by_hash<T: Sync, P: AsRef<[T]> + Sync>(
     let groups = memory::collect(parts.chunks((parts.len() * TASK_STEPS / len).max(1)))?;
     let entries_of = |group: usize| groups[group].iter().flat_map(AsRef::as_ref).map(entry);
     let lengths = memory::collect(groups.iter().map(|group| total_len(group)))?;
-    let batches = runner
-        .map(0..groups.len(), |group| Batch::new(entries_of(group), lengths[group], partitions))?;
+    let (mut batch_store, mut entry_store, mut id_store) =
+        (Store::new(), Store::new(), Store::new());
+    let arena = batch_store.open(groups.len(), len)?;
+    let batches = runner.map(0..groups.len(), |group| {
+        Batch::new(entries_of(group), lengths[group], partitions, &arena)
+    })?;
+    let (entry_arena, id_arena) =
+        (entry_store.open(partitions, len)?, id_store.open(partitions, len)?);
     let shares = runner.map_with(
         ranges(0..partitions, 1),
         || Ok(Tally::new()),
         |tally, partition| {
-            let entries = batches.iter().map(|batch| batch.part(&partition).len()).sum();
-            tally.reset(entries)?;
-            let mut ids = memory::with_capacity(entries)?;
-            let mut starts = memory::with_capacity(batches.len())?;
-            for part in Batch::parts(&batches, &partition) {
-                starts.push(ids.len());
-                let checked = ids.len() / TASK_STEPS;
-                tally.add(part, |id| ids.push(id))?;
-                // One frequent key can make a partition of any length.
-                if ids.len() / TASK_STEPS > checked {
-                    runner.check()?;
-                }
-            }
-            Ok(Share { entries: tally.copy_entries()?, ids, starts })
+            let mut len = 0;
+            let starts = memory::collect(batches.iter().map(|batch| {
+                let start = len;
+                len += batch.part(&partition).len();
+                start
+            }))?;
+            tally.reset(len)?;
+            let (ids, mut filled) = (id_arena.zeroed(len)?, 0);
+            let report = |id| (ids[filled], filled) = (id, filled + 1);
+            tally_parts(tally, &batches, &partition, report, runner)?;
+            Ok(Share { entries: entry_arena.copy(tally.entries())?, ids, starts })
         },
     )?;
     drop(batches);
+    drop(batch_store);
 
     let mut distinct = 0;
     let first_ids = memory::collect(shares.iter().map(|share| {

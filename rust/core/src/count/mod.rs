@@ -1,15 +1,21 @@
 //! Counts two columns of keys into a table.
 //!
-//! Keys from small ranges index a grid of counters. All others, and weighted items, are hashed.
+//! Keys from small ranges index a grid of counters. All others, and weighted items, are hashed:
+//! packed into one word where that pays, or else as they are.
 
+mod arena;
 mod gridded;
 mod hashed;
 mod intern;
+mod packed;
 mod partition;
+mod sample;
+mod tabulate;
 mod tally;
 mod window;
 
 pub use intern::Interned;
+use sample::Sample;
 
 use crate::keys::{Key, Keys, read_all};
 use crate::runner::TASK_STEPS;
@@ -36,10 +42,13 @@ pub fn count(
             return Err(Error::LengthMismatch(truth.len(), len));
         }
     }
-    if weights.is_none()
-        && let Some(counted) = gridded::count([truth, pred], runner)?
-    {
-        return Ok(counted);
+    if weights.is_none() {
+        let sample = Sample::new([truth, pred], runner.level());
+        for method in [gridded::count, packed::count] {
+            if let Some(counted) = method(sample, runner)? {
+                return Ok(counted);
+            }
+        }
     }
     hashed::count([truth, pred], weights, runner)
 }

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use bytemuck::Zeroable;
 
 use crate::keys::Key;
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 /// A key of a tally: one label, or a pair.
 pub(super) trait Hashed: Copy + Eq + Zeroable + Send + Sync {
@@ -32,6 +32,32 @@ impl Hashed for Key {
     #[inline(always)]
     fn hash(self) -> u64 {
         (self, 0).hash()
+    }
+}
+
+/// What a tally adds up.
+pub(super) trait Weighted: Copy + Zeroable + Send + Sync {
+    type Key: Hashed;
+
+    fn split(self) -> (Self::Key, f64);
+}
+
+impl<K: Hashed> Weighted for (K, f64) {
+    type Key = K;
+
+    #[inline(always)]
+    fn split(self) -> Self {
+        self
+    }
+}
+
+/// A bare key counts once.
+impl Weighted for Key {
+    type Key = Self;
+
+    #[inline(always)]
+    fn split(self) -> (Self, f64) {
+        (self, 1.0)
     }
 }
 
@@ -63,14 +89,13 @@ impl<K: Hashed> Tally<K> {
         &self.entries[..self.len]
     }
 
-    /// A copy of the entries, with no room to spare.
-    pub fn copy_entries(&self) -> Result<Vec<(K, f64)>> {
-        memory::collect(self.entries().iter().copied())
-    }
-
     /// Adds to the sums of some keys, and reports the position of each in `entries`.
     #[inline(always)]
-    pub fn add(&mut self, mut items: &[(K, f64)], mut report: impl FnMut(u32)) -> Result<()> {
+    pub fn add(
+        &mut self,
+        mut items: &[impl Weighted<Key = K>],
+        mut report: impl FnMut(u32),
+    ) -> Result<()> {
         while !items.is_empty() {
             let room = self.slots.len() / Self::SLOTS_PER_ENTRY;
             if self.len + room / 8 >= room {
@@ -80,7 +105,7 @@ impl<K: Hashed> Tally<K> {
             let (now, later) = items.split_at(items.len().min(room - self.len));
             let (slots, entries, mut len) = (&mut self.slots[..], &mut self.entries[..], self.len);
             let mask = slots.len() - 1;
-            for &(key, weight) in now {
+            for (key, weight) in now.iter().map(|item| item.split()) {
                 // Whether a key is new cannot be predicted, so no branch depends on it: the key
                 // goes into the next free entry, which is kept only if its slot was empty.
                 entries[len] = (key, 0.0);

@@ -1,12 +1,7 @@
 //! Decides whether two columns fit a grid of counters, and which keys the grid covers.
 
-use crate::keys::{BLOCK, Extent, Key, Keys};
-use crate::runner::ranges;
-use crate::simd::Level;
-
-/// The sample: this many stretches, spread from the first item to the last, of this many items.
-const STRETCHES: usize = 16;
-const STRETCH: usize = 64;
+use super::sample::Sample;
+use crate::keys::{Extent, Key};
 
 /// A grid of this many one-byte counters stays in the second-level cache.
 const CACHED_CELLS: usize = 1 << 20;
@@ -38,15 +33,11 @@ impl Window {
     }
 
     /// A window that probably holds all keys, judged from a sample.
-    pub fn guess(columns: [&dyn Keys; 2], level: Level) -> Option<Self> {
-        let items = columns[0].len();
-        if items <= 4 * STRETCHES * STRETCH {
-            let whole = |column| Extent::of_blocks(column, ranges(0..items, BLOCK), level);
-            return Self::exact(columns.map(whole), items);
+    pub fn guess(sample: Sample) -> Option<Self> {
+        let (sampled, items) = (sample.extents, sample.items());
+        if sample.is_whole() {
+            return Self::exact(sampled, items);
         }
-        let step = (items - STRETCH) / (STRETCHES - 1);
-        let stretches = (0..STRETCHES).map(|i| i * step..i * step + STRETCH);
-        let sampled = columns.map(|column| Extent::of_blocks(column, stretches.clone(), level));
         let padded = |share: usize| Self::exact(sampled.map(|e| pad(e, share)), items);
         let generous = padded(1).filter(|window| window.cells() <= items / ITEMS_PER_FREE_CELL);
         generous.or_else(|| padded(32))

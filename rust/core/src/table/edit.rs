@@ -1,6 +1,6 @@
 //! Tables made from tables.
 
-use super::{Cells, Side, Table, WeightCheck};
+use super::{Cells, Occupied, Side, Table, WeightCheck};
 use crate::math::ExactSum;
 use crate::{Error, Result, Runner, memory};
 
@@ -70,7 +70,6 @@ impl Table {
         }
         let old = self.cells(runner)?;
         let mut cells = Cells::with_capacity(old.counts.len())?;
-        let mut sums = self.zeroed_lines()?;
         let mut dropped = ExactSum::default();
         for (step, ([row, col], count)) in old.iter().enumerate() {
             runner.check_at(step)?;
@@ -82,14 +81,16 @@ impl Table {
             if cell_fates.contains(&Fate::Singletons) && count.fract() != 0.0 {
                 return Err(Error::FractionalSingleton);
             }
-            sums[0][row as usize] += count;
-            sums[1][col as usize] += count;
             cells.push([row, col], count);
         }
+        let mut sums: [Vec<f64>; 2] = Default::default();
         let mut origins: [Vec<u32>; 2] = Default::default();
         let mut singletons: [Vec<bool>; 2] = Default::default();
         for side in 0..2 {
-            origins[side] = close_gaps(&mut sums[side], &mut cells.lines[side], runner)?;
+            let lines = &mut cells.lines[side];
+            let occupied = Occupied::renumber(lines, fates[side].len(), runner)?;
+            sums[side] = occupied.sums(lines, cells.counts.iter().copied(), runner)?;
+            origins[side] = occupied.origins(|line| line)?;
             let marks =
                 origins[side].iter().map(|&line| fates[side][line as usize] == Fate::Singletons);
             if marks.clone().any(|marked| marked) {
@@ -99,26 +100,4 @@ impl Table {
         let table = Self { singletons, ..Self::from_parts(cells, sums, self.fractional)? };
         Ok(Edited { table, origins, dropped: dropped.value() })
     }
-}
-
-/// Removes the empty lines of one side, and returns the old position of each that is left.
-pub(crate) fn close_gaps(
-    sums: &mut Vec<f64>,
-    lines: &mut [u32],
-    runner: Runner,
-) -> Result<Vec<u32>> {
-    let mut origins = memory::with_capacity(sums.len())?;
-    let ranks = memory::collect(sums.iter().enumerate().map(|(line, &sum)| {
-        let rank = origins.len() as u32;
-        origins.extend((sum > 0.0).then_some(line as u32));
-        rank
-    }))?;
-    if origins.len() < sums.len() {
-        sums.retain(|&sum| sum > 0.0);
-        for (step, line) in lines.iter_mut().enumerate() {
-            runner.check_at(step)?;
-            *line = ranks[*line as usize];
-        }
-    }
-    Ok(origins)
 }

@@ -6,16 +6,17 @@
 
 mod edit;
 pub(crate) mod grid;
+mod occupied;
 mod sizes;
 mod weights;
 
 use std::sync::OnceLock;
 
-pub(crate) use edit::close_gaps;
 pub use edit::{Edited, Fate};
 use grid::Grid;
-use sizes::SizeCounter;
+pub(crate) use occupied::Occupied;
 pub use sizes::{Blocks, Sizes};
+use sizes::{SizeCounter, sizes_of};
 pub(crate) use weights::WeightCheck;
 
 use crate::math::ExactSum;
@@ -217,7 +218,7 @@ impl Table {
 
     fn line_sizes(&self, side: Side, runner: Runner) -> Result<Sizes> {
         if self.singletons[side as usize].is_empty() {
-            return SizeCounter::of(self.sums(side), runner)?.finish();
+            return sizes_of(self.sums(side), runner);
         }
         sizes_apart(
             self.sums(side).iter().copied().zip(self.singletons[side as usize].iter().copied()),
@@ -235,7 +236,7 @@ impl Table {
         }
         match &self.grid {
             Some((_, sizes)) => memory::collect(sizes.iter().copied()),
-            None => SizeCounter::of(&self.cells(runner)?.counts, runner)?.finish(),
+            None => sizes_of(&self.cells(runner)?.counts, runner),
         }
     }
 }

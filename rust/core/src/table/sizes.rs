@@ -15,6 +15,34 @@ pub struct Blocks {
 /// Distinct sizes, rising. N whole items have at most √(2N) of them.
 pub type Sizes = Vec<Blocks>;
 
+/// The sizes in a list, which are all positive.
+pub(super) fn sizes_of(list: &[f64], runner: Runner) -> Result<Sizes> {
+    /// So few sizes are sorted faster than a counter could be set up and read.
+    const FEW: usize = 32;
+    if let Some(few) = [0.0; FEW].get_mut(..list.len()) {
+        few.copy_from_slice(list);
+        return grouped(few, 0);
+    }
+    let counters = runner.for_steps(list.len()).fold(
+        list.chunks(TASK_STEPS),
+        || Ok(SizeCounter::new()),
+        |counter, sizes| sizes.iter().try_for_each(|&size| counter.add(size)),
+    )?;
+    let mut all = SizeCounter::new();
+    counters.iter().try_for_each(|counter| all.merge(counter))?;
+    all.finish()
+}
+
+/// Sorts a list and groups its equal sizes, with room for `spare` more.
+fn grouped(list: &mut [f64], spare: usize) -> Result<Sizes> {
+    // Positive floats are ordered as their bits are.
+    list.sort_unstable_by_key(|size| size.to_bits());
+    let groups = list.chunk_by(|a, b| a == b);
+    let mut sizes = memory::with_capacity(groups.clone().count() + spare)?;
+    sizes.extend(groups.map(|equal| Blocks { size: equal[0], copies: equal.len() as f64 }));
+    Ok(sizes)
+}
+
 /// Collects sizes in any order.
 pub(crate) struct SizeCounter {
     /// Copies of each small whole size, which is where nearly all blocks of a large table fall.
@@ -27,27 +55,6 @@ impl SizeCounter {
 
     pub fn new() -> Self {
         Self { small: [0; Self::SMALL], others: Vec::new() }
-    }
-
-    /// The sizes in a list, which are all positive.
-    pub fn of(sizes: &[f64], runner: Runner) -> Result<Self> {
-        /// So few sizes are sorted faster than the small ones could be scanned.
-        const FEW: usize = 32;
-        if sizes.len() <= FEW {
-            return Ok(Self { others: sizes.to_vec(), ..Self::new() });
-        }
-        let add_all =
-            |counter: &mut Self, sizes: &[f64]| sizes.iter().try_for_each(|&s| counter.add(s));
-        let mut all = Self::new();
-        if sizes.len() <= TASK_STEPS {
-            add_all(&mut all, sizes)?;
-            return Ok(all);
-        }
-        let runner = runner.for_steps(sizes.len());
-        for counter in runner.fold(sizes.chunks(TASK_STEPS), || Ok(Self::new()), add_all)? {
-            all.merge(&counter)?;
-        }
-        Ok(all)
     }
 
     /// Adds one block. An empty one is passed over.
@@ -75,18 +82,13 @@ impl SizeCounter {
     }
 
     pub fn finish(mut self) -> Result<Sizes> {
-        // Positive floats are ordered as their bits are.
-        self.others.sort_unstable_by_key(|size| size.to_bits());
-        let others = self.others.chunk_by(|a, b| a == b);
         self.small[0] = 0;
         let distinct = self.small.iter().filter(|&&copies| copies > 0).count();
-        let mut sizes = memory::with_capacity(distinct + others.clone().count())?;
+        let mut sizes = grouped(&mut self.others, distinct)?;
         let small = (0u32..).zip(&self.small).filter(|(_, copies)| **copies > 0).take(distinct);
         sizes.extend(
             small.map(|(size, &copies)| Blocks { size: size.into(), copies: copies as f64 }),
         );
-        sizes.extend(others.map(|equal| Blocks { size: equal[0], copies: equal.len() as f64 }));
-        // Only fractions can fall between the small sizes.
         sizes.sort_unstable_by_key(|blocks| blocks.size.to_bits());
         Ok(sizes)
     }

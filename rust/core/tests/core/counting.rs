@@ -35,7 +35,7 @@ fn shapes() -> impl Strategy<Value = Shape> {
         select(&[1, 1, 1, 1, 3, 1 << 32, 0x5851_F42D_4C95_7F2D]),
         select(&[1, 1, 5, 3000]),
         select(&[0, 0, 70, 100]),
-        select(&[None, None, Some(-9), Some(400), Some(Key::MAX), Some(Key::MIN)]),
+        select(&[None, None, Some(-9), Some(400), Some(1 << 31), Some(Key::MAX), Some(Key::MIN)]),
     )
         .prop_map(|(seed, clusters, first, step, longest_run, dominant_percent, outlier)| {
             Shape { seed, clusters, first, step, longest_run, dominant_percent, outlier }
@@ -196,6 +196,36 @@ fn a_grid_larger_than_the_cache_counts_as_naive_code_does() {
     for runner in runners() {
         assert_counts(&count(&truth, &pred, None, runner).unwrap(), &expected, runner);
     }
+}
+
+#[test]
+fn keys_at_the_edges_of_32_bits_count_as_naive_code_does() {
+    let spans = [(1 << 32) - 2, (1 << 32) - 1, 1 << 32, (1 << 32) + 1];
+    let firsts = [Key::MIN, -1 << 31, 0, Key::MAX - (1 << 32) - 1];
+    for (span, first) in spans.into_iter().flat_map(|span| firsts.map(|first| (span, first))) {
+        // The extremes lie where the sample meets them, and then where it does not.
+        for (len, at) in [(100, 0), (9000, 0), (9000, 100)] {
+            let mut stream = Stream(1);
+            let mut edged: Vec<Key> =
+                (0..len).map(|_| first + span / 2 - 2500 + stream.below(5001) as Key).collect();
+            edged[at..at + 2].copy_from_slice(&[first, first + span]);
+            let columns = [Numbers(edged), Numbers((0..len).map(|item| item % 4000).collect())];
+            for (runner, side) in runners().zip([0, 1].into_iter().cycle()) {
+                let (truth, pred) = (&columns[side], &columns[1 - side]);
+                let expected = naive(&truth.0, &pred.0, |_| 1.0);
+                assert_counts(&count(truth, pred, None, runner).unwrap(), &expected, runner);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_key_that_wraps_around_into_the_packed_range_keeps_its_value() {
+    let mut keys: Vec<Key> = (0..9000).map(|item| Key::MAX - item).collect();
+    keys[100] = Key::MIN;
+    let (column, runner) = (Numbers(keys), Runner::new(1));
+    let expected = naive(&column.0, &column.0, |_| 1.0);
+    assert_counts(&count(&column, &column, None, runner).unwrap(), &expected, runner);
 }
 
 #[test]

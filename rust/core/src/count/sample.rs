@@ -1,0 +1,47 @@
+//! A few items of two columns, from which the method of counting is chosen.
+
+use std::ops::Range;
+
+use crate::keys::{BLOCK, Extent, Keys};
+use crate::runner::ranges;
+use crate::simd::Level;
+
+/// This many stretches, spread from the first item to the last, of this many items.
+const STRETCHES: usize = 16;
+const STRETCH: usize = 64;
+
+/// Two columns, and what their sample shows.
+#[derive(Clone, Copy)]
+pub(super) struct Sample<'a> {
+    pub columns: [&'a dyn Keys; 2],
+    pub extents: [Extent; 2],
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(columns: [&'a dyn Keys; 2], level: Level) -> Self {
+        let unread = Self { columns, extents: [Extent::EMPTY; 2] };
+        let extents = columns.map(|column| Extent::of_blocks(column, unread.blocks(), level));
+        Self { columns, extents }
+    }
+
+    /// The length of the columns.
+    pub fn items(self) -> usize {
+        self.columns[0].len()
+    }
+
+    /// Whether the columns are so short that the sample is all of them.
+    pub fn is_whole(self) -> bool {
+        self.items() <= 4 * STRETCHES * STRETCH
+    }
+
+    /// The items of the sample.
+    pub fn blocks(self) -> impl Iterator<Item = Range<usize>> {
+        let items = self.items();
+        let (len, step) = if self.is_whole() {
+            (BLOCK, BLOCK)
+        } else {
+            (STRETCH, (items - STRETCH) / (STRETCHES - 1))
+        };
+        ranges(0..items, step).map(move |block| block.start..block.end.min(block.start + len))
+    }
+}
