@@ -11,6 +11,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,6 +23,7 @@ from timing import best_times, capped, duration, print_header, print_row
 from workloads import Pair
 
 MOST_GROWTH = 15
+TURNS = 3
 # Each peer, and the call of ours that must be faster.
 RIVALS = {
     "scikit-learn ARI": ps.adjusted_mutual_info_score,
@@ -42,31 +44,55 @@ DTYPES = [np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32, np.uint64
 Times = dict[tuple[str, str], list[float]]
 
 
-def forms(n: int, k: int) -> Iterator[tuple[str, Pair]]:
-    rng = np.random.default_rng(0)
-    true, pred = workloads.balanced(rng, n, k)
-    yield "shuffled", (true, pred)
-    yield "negative", (true - k, pred - k)
-    yield "multiples of 2^32", (true << 32, pred << 32)
-    kept = rng.random(n) < 0.1
-    yield "one dominant", (true * kept, pred * kept)
-    for dtype in DTYPES:
-        if k <= np.iinfo(dtype).max:
-            yield np.dtype(dtype).name, (true.astype(dtype), pred.astype(dtype))
-    yield "sorted", np.divmod(np.sort(true * k + pred), k)
+def _one_dominant(true: Any, pred: Any, k: int) -> Pair:
+    kept = np.random.default_rng(1).random(true.size) < 0.1
+    return true * kept, pred * kept
 
 
-def our_time(measure: Scorer, pair: Pair) -> float:
-    return best_times(partial(measure, *pair), seconds=0.1, rounds=3)[0]
+def _cast(dtype: type[np.integer], true: Any, pred: Any, k: int) -> Pair | None:
+    return (true.astype(dtype), pred.astype(dtype)) if k <= np.iinfo(dtype).max else None
+
+
+# Each makes its form of labels in k clusters, or None if it cannot hold them.
+FORMS: dict[str, Callable[[Any, Any, int], Pair | None]] = {
+    "shuffled": lambda true, pred, k: (true, pred),
+    "negative": lambda true, pred, k: (true - k, pred - k),
+    "multiples of 2^32": lambda true, pred, k: (true << 32, pred << 32),
+    "one dominant": _one_dominant,
+    **{np.dtype(dtype).name: partial(_cast, dtype) for dtype in DTYPES},
+    "sorted": lambda true, pred, k: np.divmod(np.sort(true * k + pred), k),
+}
+
+
+def our_times(measure: Scorer, pairs: list[Pair]) -> list[float]:
+    """The best time on each pair. They take turns, so that a slow spell is no cliff."""
+    calls = [partial(measure, *pair) for pair in pairs]
+    turns = [[best_times(call, seconds=0.1, rounds=1)[0] for call in calls] for _ in range(TURNS)]
+    return list(map(min, zip(*turns, strict=True)))
 
 
 def faster_rivals(pair: Pair, ami_time: float) -> Iterator[str]:
     for title, measure in RIVALS.items():
-        ours = ami_time if measure is ps.adjusted_mutual_info_score else our_time(measure, pair)
         # The slack covers the start of a new process, and of the peer's threads.
-        outcome = capped(partial(PEERS[title].run, *pair), id, 1.2 * ours + 0.1, 0.02)
-        if outcome.seconds < ours:
-            yield f"{title} took {duration(outcome.seconds)}, and we took {duration(ours)}"
+        theirs = capped(partial(PEERS[title].run, *pair), id, 1.2 * ami_time + 0.1, 0.02).seconds
+        ours = ami_time
+        # No measure here costs more than AMI, so only a peer that beats AMI needs a second look.
+        if theirs < ours and measure is not ps.adjusted_mutual_info_score:
+            (ours,) = our_times(measure, [pair])
+        if theirs < ours:
+            yield f"{title} took {duration(theirs)}, and we took {duration(ours)}"
+
+
+def cases(clusters: str, sizes: list[int]) -> Iterator[tuple[str, list[Pair]]]:
+    """Each form, with its labels at every size that it can hold."""
+    ks = list(map(CLUSTERS[clusters], sizes))
+    rng = np.random.default_rng(0)
+    labels = [(*workloads.balanced(rng, n, k), k) for n, k in zip(sizes, ks, strict=True)]
+    for form, make in FORMS.items():
+        if pairs := list(filter(None, itertools.starmap(make, labels))):
+            yield form, pairs
+        # The largest labels take gigabytes, so they go before the next are made.
+        pairs.clear()
 
 
 def draw(sizes: list[int], times: Times, path: str) -> None:
@@ -91,18 +117,17 @@ def main() -> int:
     sizes = [10**power for power in range(2, args.largest + 1)]
     times: Times = {}
     faults = []
-    for clusters, n in itertools.product(CLUSTERS, sizes):
-        for form, pair in forms(n, CLUSTERS[clusters](n)):
-            ours = our_time(ps.adjusted_mutual_info_score, pair)
-            times.setdefault((clusters, form), []).append(ours)
-            rivals = [] if args.alone else faster_rivals(pair, ours)
-            faults += [f"{clusters} clusters, {form}, {n:,} items: {line}" for line in rivals]
     print_header(["clusters", "form", "most growth", *(f"{n:.0e}" for n in sizes)])
-    for (clusters, form), series in times.items():
-        growth = max((b / a for a, b in itertools.pairwise(series)), default=1)
-        print_row([clusters, form, f"{growth:.1f}", *map(duration, series)])
-        if growth > MOST_GROWTH:
-            faults.append(f"{clusters} clusters, {form}: the time grew {growth:.1f} times")
+    for clusters in CLUSTERS:
+        for form, pairs in cases(clusters, sizes):
+            series = times[clusters, form] = our_times(ps.adjusted_mutual_info_score, pairs)
+            growth = [b / a for a, b in itertools.pairwise(series)]
+            print_row([clusters, form, f"{max(growth, default=1):.1f}", *map(duration, series)])
+            for step, n in enumerate(sizes[: len(series)]):
+                lines = [] if args.alone else list(faster_rivals(pairs[step], series[step]))
+                if step and growth[step - 1] > MOST_GROWTH:
+                    lines.append(f"the time grew {growth[step - 1]:.1f} times")
+                faults += [f"{clusters} clusters, {form}, {n:,} items: {line}" for line in lines]
     if args.plot:
         draw(sizes, times, args.plot)
     print("", *faults or ["No cliff, and no faster peer."], sep="\n")
