@@ -75,11 +75,8 @@ def faster_rivals(pair: Pair, ami_time: float) -> Iterator[str]:
     for title, measure in RIVALS.items():
         # The slack covers the start of a new process, and of the peer's threads.
         theirs = capped(partial(PEERS[title].run, *pair), id, 1.2 * ami_time + 0.1, 0.02).seconds
-        ours = ami_time
-        # No measure here costs more than AMI, so only a peer that beats AMI needs a second look.
-        if theirs < ours and measure is not ps.adjusted_mutual_info_score:
-            (ours,) = our_times(measure, [pair])
-        if theirs < ours:
+        # No measure here costs more than AMI. A peer that beats it may have met a faster spell.
+        if theirs < ami_time and theirs < (ours := our_times(measure, [pair])[0]):
             yield f"{title} took {duration(theirs)}, and we took {duration(ours)}"
 
 

@@ -14,6 +14,8 @@ use crate::{Error, Result, Runner, memory};
 const DIRECT_SPAN_PER_ENTRY: usize = 32;
 /// Past this, the sums of a range lie on so many pages that hashing into partitions is as fast.
 const MOST_DIRECT_SPAN: usize = 1 << 22;
+/// So few entries are not worth partitions: one tally holds them in the second-level cache.
+const MOST_UNPARTITIONED: usize = 1 << 15;
 /// Ids in a cache line.
 const IDS_PER_LINE: usize = 16;
 
@@ -41,7 +43,11 @@ pub(super) fn intern<T: Sync, P: AsRef<[T]> + Sync>(
         extent =
             part.as_ref().iter().fold(extent, |extent, value| extent.including(entry(value).0));
         if extent.span() > most_span {
-            return by_hash(parts, len, entry, runner.for_steps(4 * len));
+            return if len <= MOST_UNPARTITIONED {
+                by_one_tally(parts, len, entry)
+            } else {
+                by_partitions(parts, len, entry, runner.for_steps(4 * len))
+            };
         }
     }
     by_offset(parts, len, entry, extent, runner)
@@ -70,6 +76,21 @@ fn by_offset<T, P: AsRef<[T]>>(
     Ok(Interned { ids, keys, sums })
 }
 
+fn by_one_tally<T, P: AsRef<[T]>>(
+    parts: &[P],
+    len: usize,
+    entry: impl Fn(&T) -> (Key, f64),
+) -> Result<Interned> {
+    let (mut entries, mut ids) = (memory::with_capacity(len)?, memory::with_capacity(len)?);
+    parts.iter().for_each(|part| entries.extend(part.as_ref().iter().map(&entry)));
+    let mut tally = Tally::new();
+    tally.reset(len)?;
+    tally.add(&entries, |id| ids.push(id))?;
+    let keys = memory::collect(tally.entries().iter().map(|&(key, _)| key))?;
+    let sums = memory::collect(tally.entries().iter().map(|&(_, sum)| sum))?;
+    Ok(Interned { ids, keys, sums })
+}
+
 /// The keys of one partition.
 struct Share<'a> {
     entries: &'a [(Key, f64)],
@@ -79,7 +100,7 @@ struct Share<'a> {
     starts: Vec<usize>,
 }
 
-fn by_hash<T: Sync, P: AsRef<[T]> + Sync>(
+fn by_partitions<T: Sync, P: AsRef<[T]> + Sync>(
     parts: &[P],
     len: usize,
     entry: impl Fn(&T) -> (Key, f64) + Sync + Copy,
