@@ -11,6 +11,10 @@ use bytemuck::Zeroable;
 use crate::runner::lock;
 use crate::{Result, memory};
 
+/// The most that is reserved for lists to come. Untouched pages take no memory, but they do count
+/// against a limit on address space.
+const MOST_SPARE_BYTES: usize = 1 << 26;
+
 /// Owns the memory of an arena.
 pub(super) struct Store<T>(Vec<Vec<T>>);
 
@@ -50,9 +54,10 @@ impl<'a, T: Zeroable + Copy> Arena<'a, T> {
         let owner = owners.next().expect("the store was opened for this many lists");
         *values = values.saturating_sub(len);
         if free.len() < len {
-            // The lists to come are probably about as long. Pages left untouched cost nothing.
+            // The lists to come are probably about as long.
             let expected = (len + len / 8).saturating_mul(owners.len());
-            *owner = memory::zeroed(len + expected.min(*values))?;
+            *owner =
+                memory::zeroed(len + expected.min(*values).min(MOST_SPARE_BYTES / size_of::<T>()))?;
             *free = owner;
         }
         Ok(free.split_off_mut(..len).expect("there is room"))
@@ -79,5 +84,12 @@ mod tests {
         assert_eq!(long, [7; 5000]);
         assert!(short.iter().enumerate().all(|(i, list)| *list == [i as u8]));
         assert_eq!(store.0.iter().map(Vec::len).sum::<usize>(), 5999);
+    }
+
+    #[test]
+    fn a_loose_bound_reserves_no_more_than_the_spare_limit() {
+        let mut store = Store::<u64>::new();
+        store.open(1000, usize::MAX).unwrap().zeroed(1 << 16).unwrap();
+        assert_eq!(store.0[0].len(), (1 << 16) + MOST_SPARE_BYTES / 8);
     }
 }

@@ -20,7 +20,7 @@ use crate::{Result, Runner};
 type Pair = (Key, Key);
 
 /// Items condensed together: enough to meet repeats, and few enough to stay in cache.
-const STRETCH: usize = 1 << 16;
+pub(super) const STRETCH: usize = 1 << 16;
 /// Items between merges into cells, unless cells are many. This bounds the working space.
 const ROUND: usize = 1 << 25;
 /// Parts of the cells so far that enter a round together, to keep its batches few.

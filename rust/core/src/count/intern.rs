@@ -12,7 +12,7 @@ use crate::{Error, Result, Runner, memory};
 /// A range of keys is indexed directly up to this many values an entry: its index then takes no
 /// more memory than the keys.
 const DIRECT_SPAN_PER_ENTRY: usize = 32;
-/// Past this, the sums of a range lie on so many pages that hashing into partitions is as fast.
+/// Past this the index outgrows the cache, and hashing, which uses every thread, is about as fast.
 const MOST_DIRECT_SPAN: usize = 1 << 22;
 /// So few entries are not worth partitions: one tally holds them in the second-level cache.
 const MOST_UNPARTITIONED: usize = 1 << 15;

@@ -1,12 +1,14 @@
-//! Counts keys that fit 32 bits, where the table has many cells.
+//! Counts keys whose ranges fit 32 bits, where few items share a cell.
 //!
 //! This is hashed counting with a third of the memory traffic: an item is one word, and goes to
 //! its partition without first being condensed.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::Counted;
 use super::arena::Store;
+use super::hashed;
 use super::partition::{Batch, partitions_for, tally_partitions};
 use super::sample::Sample;
 use super::tabulate::tabulate;
@@ -21,37 +23,43 @@ use crate::{Result, Runner, memory};
 const LEAST_STRETCH: usize = 1 << 14;
 /// With fewer words of a partition in each stretch, they are too scattered to read efficiently.
 const WORDS_PER_PART: usize = 64;
-/// Hashed counting takes a run as one item, which repays its cost where runs are this long.
-const LONG_RUN: usize = 4;
-/// It also condenses repeats, which pays where even the sample meets each pair this often.
-const OFTEN: usize = 2;
+/// All words are held at once, so they may take a gigabyte. Hashed counting works in rounds.
+const MOST_ITEMS: usize = 1 << 27;
+/// Hashed counting condenses repeats, which pays where a sample meets each pair this often.
+const OFTEN: usize = 4;
+/// Looking for repeats in one item of so many does not show in the time.
+const ITEMS_PER_SAMPLED: usize = 64;
 /// An item costs about as much as this many on a grid.
 const STEPS_PER_ITEM: usize = 4;
 
-/// Returns `None` if the keys are spread too widely, or repeat so much that condensing pays.
+/// Returns `None` if the keys are too many or too widely spread, or repeat often.
 pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
     let Some(packing) = Packing::around(sample) else { return Ok(None) };
-    if !sample.is_whole() && repeats_much(sample, packing, runner.level())? {
+    let items = sample.items();
+    if items > MOST_ITEMS || !sample.is_whole() && repeats_often(sample, packing, runner.level())? {
         return Ok(None);
     }
-    let items = sample.items();
     let runner = runner.for_steps(STEPS_PER_ITEM * items);
     let partitions = partitions_for(items);
     let stretch = LEAST_STRETCH.max(WORDS_PER_PART * partitions).min(items);
     let stretches = ranges(0..items, stretch);
     let (mut word_store, mut cell_store) = (Store::new(), Store::new());
     let arena = word_store.open(stretches.len(), items)?;
+    let outside = AtomicBool::new(false);
     let batches = runner.map_with(
         stretches,
         || memory::zeroed(stretch),
         |words, items| {
             let words = &mut words[..items.len()];
-            let fits = packing.pack(sample.columns, items, words, runner.level());
-            let sort = || Batch::new(words.iter().copied(), words.len(), partitions, &arena);
-            fits.then(sort).transpose()
+            if outside.load(Relaxed) || !packing.pack(sample.columns, items, words, runner.level())
+            {
+                outside.store(true, Relaxed);
+                return Ok(None);
+            }
+            Batch::new(words.iter().copied(), words.len(), partitions, &arena).map(Some)
         },
     )?;
-    if batches.iter().any(Option::is_none) {
+    if outside.into_inner() {
         return Ok(None);
     }
     let batches =
@@ -62,18 +70,18 @@ pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
     tabulate(&parts, |word, side| packing.key(word, side), false, runner).map(Some)
 }
 
-fn repeats_much(sample: Sample, packing: Packing, level: Level) -> Result<bool> {
+fn repeats_often(sample: Sample, packing: Packing, level: Level) -> Result<bool> {
     let (mut tally, mut buffer) = (Tally::new(), [0; BLOCK]);
     tally.reset(sample.items())?;
-    let (mut items, mut runs) = (0, 0);
-    for block in sample.blocks() {
+    let mut items = 0;
+    // Repeats that are rarer than one stretch shows would not be condensed either.
+    for block in sample.blocks(hashed::STRETCH.min(sample.items() / ITEMS_PER_SAMPLED)) {
         let words = &mut buffer[..block.len()];
         packing.pack(sample.columns, block, words, level);
         tally.add(words, drop)?;
         items += words.len();
-        runs += words.chunk_by(Key::eq).count();
     }
-    Ok(items >= LONG_RUN * runs || runs >= OFTEN * tally.entries().len())
+    Ok(items >= OFTEN * tally.entries().len())
 }
 
 /// A word holds the offsets of two keys from these first keys, each in one half.
@@ -123,5 +131,23 @@ impl Packing {
     fn key(self, word: Key, side: Side) -> Key {
         let half = if side == Side::True { word >> u32::BITS } else { word };
         self.0[side as usize].wrapping_add(Key::from(half as u32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::keys::Numbers;
+
+    #[test]
+    fn a_small_table_of_many_items_is_left_to_be_condensed() {
+        let column = |ids: Key| Numbers((0..1 << 20).map(|i| i % ids * 2000).collect::<Vec<Key>>());
+        let runner = Runner::new(2);
+        let is_packed = |rows, cols| {
+            let (truth, pred) = (column(rows), column(cols));
+            count(Sample::new([&truth, &pred], runner.level()), runner).unwrap().is_some()
+        };
+        assert!(!is_packed(41, 43));
+        assert!(is_packed(401, 431));
     }
 }

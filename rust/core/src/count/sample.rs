@@ -6,9 +6,10 @@ use crate::keys::{BLOCK, Extent, Keys};
 use crate::runner::ranges;
 use crate::simd::Level;
 
-/// This many stretches, spread from the first item to the last, of this many items.
-const STRETCHES: usize = 16;
+/// A sample is stretches of this many items, spread from the first item to the last.
 const STRETCH: usize = 64;
+/// Enough stretches to show the extents.
+const STRETCHES: usize = 16;
 
 /// Two columns, and what their sample shows.
 #[derive(Clone, Copy)]
@@ -20,7 +21,7 @@ pub(super) struct Sample<'a> {
 impl<'a> Sample<'a> {
     pub fn new(columns: [&'a dyn Keys; 2], level: Level) -> Self {
         let unread = Self { columns, extents: [Extent::EMPTY; 2] };
-        let extents = columns.map(|column| Extent::of_blocks(column, unread.blocks(), level));
+        let extents = columns.map(|column| Extent::of_blocks(column, unread.blocks(0), level));
         Self { columns, extents }
     }
 
@@ -34,13 +35,13 @@ impl<'a> Sample<'a> {
         self.items() <= 4 * STRETCHES * STRETCH
     }
 
-    /// The items of the sample.
-    pub fn blocks(self) -> impl Iterator<Item = Range<usize>> {
-        let items = self.items();
+    /// The items of the sample, or about `wanted` items if that is more.
+    pub fn blocks(self, wanted: usize) -> impl Iterator<Item = Range<usize>> {
+        let (items, stretches) = (self.items(), STRETCHES.max(wanted / STRETCH));
         let (len, step) = if self.is_whole() {
             (BLOCK, BLOCK)
         } else {
-            (STRETCH, (items - STRETCH) / (STRETCHES - 1))
+            (STRETCH, (items - STRETCH) / (stretches - 1))
         };
         ranges(0..items, step).map(move |block| block.start..block.end.min(block.start + len))
     }
