@@ -74,10 +74,15 @@ def our_times(measure: Scorer, pairs: list[Pair]) -> list[float]:
 def faster_rivals(pair: Pair, ami_time: float) -> Iterator[str]:
     for title, measure in RIVALS.items():
         # The slack covers the start of a new process, and of the peer's threads.
-        theirs = capped(partial(PEERS[title].run, *pair), id, 1.2 * ami_time + 0.1, 0.02).seconds
-        # No measure here costs more than AMI. A peer that beats it may have met a faster spell.
-        if theirs < ami_time and theirs < (ours := our_times(measure, [pair])[0]):
-            yield f"{title} took {duration(theirs)}, and we took {duration(ours)}"
+        race = partial(capped, partial(PEERS[title].run, *pair), id, 1.2 * ami_time + 0.1, 0.02)
+        theirs = race().seconds
+        # No measure here costs more than AMI, so only a peer that beats AMI needs a second look.
+        if theirs < ami_time:
+            # The machine's speed drifts, so both sides are timed again, one after the other.
+            (ours,) = our_times(measure, [pair])
+            theirs = min(theirs, race().seconds)
+            if theirs < ours:
+                yield f"{title} took {duration(theirs)}, and we took {duration(ours)}"
 
 
 def cases(clusters: str, sizes: list[int]) -> Iterator[tuple[str, list[Pair]]]:
