@@ -16,7 +16,7 @@ from dask.distributed import Client, LocalCluster
 import partiscore as ps
 from helpers import noisy_pair
 from partiscore import Contingency
-from partiscore._table import blocks
+from partiscore._counting import blocks
 
 TRUE, PRED = noisy_pair(6000, 30)
 OPTIONS = {"ignore_true": 0, "noise_pred": 1}

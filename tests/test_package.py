@@ -12,7 +12,8 @@ OPTIONAL = "scipy sklearn pandas polars pyarrow dask joblib tqdm matplotlib thre
 
 def test_the_public_names():
     others = """
-        Contingency Report best_matching compare consensus_index contingency_matrix entropies
+        Bounds CellCounts Contingency Entropies PairCounts Report Selection
+        best_matching compare consensus_index contingency_matrix entropies
         entropy expected_mutual_information_bounds get_num_threads
         homogeneity_completeness_v_measure pair_confusion_matrix pair_counts pairwise_scores
         patch_sklearn select_n_clusters set_num_threads show_versions unpatch_sklearn

@@ -3,7 +3,10 @@
 import importlib as _importlib
 import typing as _typing
 
-from partiscore import _partiscore, _threadpoolctl, _threads
+from partiscore import _partiscore
+from partiscore._analysis.pairwise import consensus_index, pairwise_scores
+from partiscore._analysis.report import Report, compare
+from partiscore._analysis.selection import Selection, select_n_clusters
 from partiscore._measures.drop_in import (
     adjusted_mutual_info_score,
     adjusted_rand_score,
@@ -18,6 +21,8 @@ from partiscore._measures.drop_in import (
     v_measure_score,
 )
 from partiscore._measures.information import (
+    Bounds,
+    Entropies,
     adjusted_information_distance,
     cluster_entropy,
     dom_q0,
@@ -45,6 +50,7 @@ from partiscore._measures.matching import (
 )
 from partiscore._measures.matrices import contingency_matrix, pair_confusion_matrix
 from partiscore._measures.pairs import (
+    PairCounts,
     hubert_gamma_score,
     mirkin_distance,
     pair_counts,
@@ -53,17 +59,22 @@ from partiscore._measures.pairs import (
     pair_precision_score,
     pair_recall_score,
 )
-from partiscore._pairwise import consensus_index, pairwise_scores
-from partiscore._report import Report, compare
-from partiscore._selection import select_n_clusters
-from partiscore._sklearn import patch_sklearn, unpatch_sklearn
-from partiscore._table.contingency import Contingency
-from partiscore._threads import get_num_threads, set_num_threads
-from partiscore._versions import show_versions
+from partiscore._sklearn.patch import patch_sklearn, unpatch_sklearn
+from partiscore._support import released as _released
+from partiscore._support import threadpoolctl as _threadpoolctl
+from partiscore._support import threads as _threads
+from partiscore._support.threads import get_num_threads, set_num_threads
+from partiscore._support.versions import show_versions
+from partiscore._table.contingency import CellCounts, Contingency
 
 __all__ = [
+    "Bounds",
+    "CellCounts",
     "Contingency",
+    "Entropies",
+    "PairCounts",
     "Report",
+    "Selection",
     "adjusted_information_distance",
     "adjusted_mutual_info_score",
     "adjusted_rand_score",
@@ -123,6 +134,7 @@ __version__ = _partiscore.VERSION
 for _name in __all__:
     globals()[_name].__module__ = __name__
 
+_released.keep_pickled_paths(globals())
 _threads.set_threads_from_environment()
 _threadpoolctl.announce_threads()
 

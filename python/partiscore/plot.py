@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from partiscore._extras import require
 from partiscore._inputs.values import Array, as_objects
 from partiscore._measures.drop_in import homogeneity_completeness_v_measure
-from partiscore._options import invalid
+from partiscore._support.extras import require
+from partiscore._support.options import invalid
 from partiscore._table.contingency import Contingency, layout_of
 
 if TYPE_CHECKING:

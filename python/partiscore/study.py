@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._measures.registry import look_up
-from partiscore._options import BOOLEAN, NON_NEGATIVE, Rule, integer, real
+from partiscore._support.options import BOOLEAN, NON_NEGATIVE, Rule, integer, real
 from partiscore._table.contingency import Contingency
 
 __all__ = ["parametric_table", "property_rates"]

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._extras import is_instance
 from partiscore._inputs.labels import (
     Labels,
     NestedLabelsError,
@@ -19,7 +18,8 @@ from partiscore._inputs.labels import (
 )
 from partiscore._inputs.pandas import from_pandas, is_pandas_column
 from partiscore._inputs.values import Array
-from partiscore._options import InvalidParameterError
+from partiscore._support.extras import is_instance
+from partiscore._support.options import InvalidParameterError
 
 Shape = tuple[int, ...]
 

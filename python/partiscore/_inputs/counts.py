@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from partiscore._inputs.containers import Shape, read, to_host
 from partiscore._inputs.values import Array, as_objects
-from partiscore._options import InvalidParameterError
 from partiscore._partiscore import CountError
+from partiscore._support.options import InvalidParameterError
 
 Counts = NDArray[np.float64]
 

@@ -14,7 +14,7 @@ from partiscore._inputs.items import Items, Sources
 from partiscore._inputs.labels import Labels, from_array, from_codes
 from partiscore._inputs.pandas import is_series
 from partiscore._inputs.values import Array, as_objects, concatenate, object_array
-from partiscore._options import InvalidParameterError
+from partiscore._support.options import InvalidParameterError
 
 
 class Keyed(NamedTuple):

@@ -77,7 +77,7 @@ def from_codes(codes: Array, values: Array, missing: Mask) -> Labels:
 
 def from_arrow(source: object) -> Labels | None:
     """The labels of an Arrow column, or None if its type is not read in place."""
-    imported = Column.from_arrow(source)
+    imported = _partiscore.read_arrow(source)
     if imported is None:
         return None
     column, kind = imported

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._extras import is_instance
 from partiscore._inputs.containers import read
 from partiscore._inputs.counts import read_counts
 from partiscore._inputs.items import Items
 from partiscore._inputs.labels import Labels, from_array, from_codes
 from partiscore._inputs.values import Array
-from partiscore._options import InvalidParameterError
+from partiscore._support.extras import is_instance
+from partiscore._support.options import InvalidParameterError
 
 
 def items_of_matrix(matrix: Any, name: str) -> Items:

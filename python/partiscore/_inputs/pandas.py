@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._extras import is_instance
 from partiscore._inputs.labels import Keys, Labels, from_array, from_arrow
 from partiscore._inputs.values import Array
 from partiscore._partiscore import Column
+from partiscore._support.extras import is_instance
 
 
 def is_series(source: object) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._extras import is_instance
+from partiscore._support.extras import is_instance
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]

@@ -10,8 +10,8 @@ import numpy as np
 
 from partiscore._measures.registry import MEASURES, measure
 from partiscore._measures.tables import score_like_sklearn, table_like_sklearn
-from partiscore._options import BASE, BOUND, MEAN, NON_NEGATIVE, invalid
 from partiscore._partiscore import Table
+from partiscore._support.options import BASE, BOUND, MEAN, NON_NEGATIVE, invalid
 from partiscore._table.contingency import Contingency, count_matrix, scorable
 
 Mean = Literal["min", "geometric", "arithmetic", "max"]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from math import inf
 from typing import Any, Literal, NamedTuple
 
+from partiscore._counting.dispatch import count_sources
+from partiscore._counting.policy import Policy
 from partiscore._measures.drop_in import Bound, Mean
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score, table_of
-from partiscore._options import BASE, BOUND, MEAN, invalid, one_of
+from partiscore._support.options import BASE, BOUND, MEAN, invalid, one_of
 from partiscore._table.contingency import Contingency
-from partiscore._table.counting import count_sources
-from partiscore._table.policy import Policy
 
 
 class Entropies(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from partiscore._inputs.values import as_objects
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import contingency_of, score
-from partiscore._options import BOOLEAN, NON_NEGATIVE
+from partiscore._support.options import BOOLEAN, NON_NEGATIVE
 from partiscore._table.contingency import layout_of, scorable
 
 

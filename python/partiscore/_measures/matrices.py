@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from partiscore import _partiscore
-from partiscore._extras import require
+from partiscore._counting.labelled import Labelled
+from partiscore._counting.policy import axis_of
 from partiscore._measures.tables import (
     NAMES,
     given_table,
@@ -17,11 +18,10 @@ from partiscore._measures.tables import (
     refuse_missing,
     table_like_sklearn,
 )
-from partiscore._options import BOOLEAN, NON_NEGATIVE, invalid
+from partiscore._support.extras import require
+from partiscore._support.options import BOOLEAN, NON_NEGATIVE, invalid
 from partiscore._table.contingency import layout_of
-from partiscore._table.labelled import Labelled
 from partiscore._table.layout import Layout
-from partiscore._table.policy import axis_of
 
 
 def contingency_matrix(

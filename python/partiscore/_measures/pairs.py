@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score, table_of
-from partiscore._options import BOOLEAN, NON_NEGATIVE
+from partiscore._support.options import BOOLEAN, NON_NEGATIVE
 
 
 class PairCounts(NamedTuple):

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from partiscore import _partiscore
-from partiscore._options import InvalidParameterError, Rule, invalid
+from partiscore._support.options import InvalidParameterError, Rule, invalid
 
 Function = TypeVar("Function", bound=Callable[..., float])
 Family = Literal["information", "pairs", "matching", "items"]

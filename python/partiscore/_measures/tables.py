@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
+from partiscore._counting.policy import check_finite, missing_error
 from partiscore._inputs.containers import check_shapes, read_flat
 from partiscore._inputs.labels import Keys, Labels
 from partiscore._measures.registry import MEASURES
-from partiscore._options import InvalidParameterError
 from partiscore._partiscore import Table, count_integers
+from partiscore._support.options import InvalidParameterError
 from partiscore._table.contingency import Contingency, scorable
-from partiscore._table.policy import check_finite, missing_error
 
 NAMES = ("labels_true", "labels_pred")
 

@@ -1,1 +1,1 @@
-"""The contingency table with its labels: counting, adding, ordering and storing it."""
+"""The public table: ordering, showing and storing it."""

@@ -8,16 +8,16 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import NDArray
 
-from partiscore._extras import require
+from partiscore._counting.dask import is_dask
+from partiscore._counting.dispatch import count_sources
+from partiscore._counting.labelled import Labelled, add, are_equal
+from partiscore._counting.policy import Policy
 from partiscore._inputs.join import from_groups, is_keyed
 from partiscore._inputs.matrix import items_of_matrix
-from partiscore._options import ALIGN, InvalidParameterError
 from partiscore._partiscore import Table
-from partiscore._table.counting import count_sources
-from partiscore._table.dask import is_dask
-from partiscore._table.labelled import Labelled, add, are_equal
+from partiscore._support.extras import require
+from partiscore._support.options import ALIGN, InvalidParameterError
 from partiscore._table.layout import Layout
-from partiscore._table.policy import Policy
 from partiscore._table.storage import from_state, to_state
 
 Missing = Literal["raise", "drop", "label", "singletons"]

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.values import Array, as_objects, sorting_order
 from partiscore._partiscore import Table
-from partiscore._table.labelled import Axis, Labelled
 
 _MOST_LINES = 2**32 - 2
 _WORKING_BYTES_PER_CELL = 64

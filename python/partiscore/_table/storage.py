@@ -21,10 +21,10 @@ from typing import Any
 
 import numpy as np
 
+from partiscore._counting.labelled import Axis, Labelled, add
 from partiscore._inputs.labels import from_array
 from partiscore._inputs.values import Array, has_infinity, object_array
 from partiscore._partiscore import Table
-from partiscore._table.labelled import Axis, Labelled, add
 
 _VERSION = 1
 _MOST_DROPPED = 2.0**128

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use partiscore_core::simd::Level;
-use partiscore_core::{Error, Result, Runner, Watch, threads};
+use partiscore_core::exec::simd::Level;
+use partiscore_core::exec::threads;
+use partiscore_core::{Error, Result, Runner, Watch};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 

@@ -16,17 +16,15 @@
 //! # Ok::<(), partiscore_core::Error>(())
 //! ```
 
+pub mod batch;
 pub mod count;
 mod error;
+pub mod exec;
 pub mod keys;
 mod math;
 pub mod measures;
-pub mod memory;
-pub mod pairwise;
-mod runner;
-pub mod simd;
+pub mod stats;
 pub mod table;
-pub mod threads;
 
 pub use error::{Error, Result};
-pub use runner::{Runner, Watch};
+pub use exec::{Runner, Watch, memory};

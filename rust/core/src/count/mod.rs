@@ -3,22 +3,16 @@
 //! Keys from small ranges index a grid of counters. All others, and weighted items, are hashed:
 //! packed into one word where that pays, or else as they are.
 
-mod arena;
-mod gridded;
-mod hashed;
-mod intern;
-mod packed;
-mod partition;
+mod grid;
+mod hash;
 mod sample;
-mod tabulate;
-mod tally;
-mod window;
 
-pub use intern::Interned;
+pub use hash::intern::Interned;
+use hash::{condensed, intern, packed};
 use sample::Sample;
 
+use crate::exec::TASK_STEPS;
 use crate::keys::{Key, Keys, read_all};
-use crate::runner::TASK_STEPS;
 use crate::table::Table;
 use crate::{Error, Result, Runner, memory};
 
@@ -44,13 +38,13 @@ pub fn count(
     }
     if weights.is_none() {
         let sample = Sample::new([truth, pred], runner.level());
-        for method in [gridded::count, packed::count] {
+        for method in [grid::count, packed::count] {
             if let Some(counted) = method(sample, runner)? {
                 return Ok(counted);
             }
         }
     }
-    hashed::count([truth, pred], weights, runner)
+    condensed::count([truth, pred], weights, runner)
 }
 
 /// Numbers the distinct keys of one column.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::exec::ranges;
+use crate::exec::simd::Level;
 use crate::keys::{BLOCK, Extent, Keys};
-use crate::runner::ranges;
-use crate::simd::Level;
 
 /// A sample is stretches of this many items, spread from the first item to the last.
 const STRETCH: usize = 64;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{BLOCK, Extent, Key, Keys, Reader};
-use crate::runner::ranges;
-use crate::simd::Level;
+use crate::exec::ranges;
+use crate::exec::simd::Level;
 use crate::{Result, Runner, memory};
 
 /// Several columns, one after another.

@@ -13,8 +13,8 @@ pub use composite::{Chunked, Lookup, Nullable, unused_key};
 pub use numbers::{Number, Numbers, float_of};
 pub use text::{Dictionary, FixedWidth, Texts, encode_texts};
 
-use crate::runner::{TASK_STEPS, ranges};
-use crate::simd::{Aligned, Level};
+use crate::exec::simd::{Aligned, Level};
+use crate::exec::{TASK_STEPS, ranges};
 use crate::{Result, Runner, memory};
 
 /// Stands for a label.

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{Key, Keys};
-use crate::simd::Level;
+use crate::exec::simd::Level;
 
 /// A number that can be a label.
 pub trait Number: bytemuck::Pod + Send + Sync {

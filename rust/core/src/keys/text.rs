@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::BLOCK;
-use crate::runner::{TASK_STEPS, ranges};
+use crate::exec::{TASK_STEPS, ranges};
 use crate::{Error, Result, Runner, memory};
 
 /// Slots for short strings seen lately, which spare most items the dictionary.

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 /// The joint entropy in its three parts, as observed or as expected by chance.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Split {
+pub(crate) struct Split {
     pub mutual: f64,
     /// H(T|P) and H(P|T).
     pub conditional: [f64; 2],

@@ -1,8 +1,9 @@
 //! The measures that match lines with their best counterparts, and those that score each item.
 
-use super::{Normalize, Scorer, Value, assignment, share_of_bound, weighted_mean};
+use super::{Normalize, Scorer, Value, share_of_bound, weighted_mean};
+use crate::exec::simd::prefetch;
 use crate::math::ExactSum;
-use crate::simd::prefetch;
+use crate::stats::matching as assignment;
 use crate::table::{Side, Table, cached};
 use crate::{Result, Runner, memory};
 
@@ -83,7 +84,7 @@ impl Scorer<'_> {
         let (table, runner) = (self.table, self.runner);
         let both_sides = || {
             let cells = table.cells(runner)?.counts.len();
-            runner.for_steps(4 * cells).both(|side| match side {
+            runner.for_steps(4 * cells).both(Side::BOTH, |side| match side {
                 Side::True => overlap::<true>(table, runner),
                 Side::Pred => overlap::<false>(table, runner),
             })

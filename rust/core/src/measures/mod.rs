@@ -1,18 +1,15 @@
 //! The measures. Each sees only a table, and shares what it computes through a [`Memo`].
 
-mod assignment;
-mod chance;
 mod dom;
-mod entropy;
-mod information;
+pub(crate) mod information;
 mod matching;
 mod pairs;
 mod registry;
 
 use std::sync::OnceLock;
 
-pub(crate) use chance::TermCache;
-pub use entropy::Entropies;
+pub(crate) use crate::stats::chance::TermCache;
+pub use crate::stats::entropy::Entropies;
 pub use matching::LineSummary;
 pub use registry::{Average, Measure, Normalize, Options, Value};
 
@@ -22,9 +19,9 @@ use crate::{Result, Runner};
 /// What measures have already computed from one table.
 #[derive(Default)]
 pub struct Memo {
-    entropies: OnceLock<Entropies>,
-    mutual: OnceLock<f64>,
-    expected: OnceLock<information::Split>,
+    pub(crate) entropies: OnceLock<Entropies>,
+    pub(crate) mutual: OnceLock<f64>,
+    pub(crate) expected: OnceLock<information::Split>,
     pairs: OnceLock<pairs::Pairs>,
     overlaps: OnceLock<[matching::Overlap; 2]>,
 }
@@ -32,10 +29,10 @@ pub struct Memo {
 /// Scores one table.
 #[derive(Clone, Copy)]
 pub struct Scorer<'a> {
-    table: &'a Table,
-    memo: &'a Memo,
-    runner: Runner<'a>,
-    terms: Option<&'a TermCache>,
+    pub(crate) table: &'a Table,
+    pub(crate) memo: &'a Memo,
+    pub(crate) runner: Runner<'a>,
+    pub(crate) terms: Option<&'a TermCache>,
 }
 
 impl<'a> Scorer<'a> {
@@ -54,7 +51,7 @@ impl<'a> Scorer<'a> {
         (measure.formula)(self, measure.options)
     }
 
-    fn profile(self) -> Result<&'a Profile> {
+    pub(crate) fn profile(self) -> Result<&'a Profile> {
         self.table.profile(self.runner)
     }
 

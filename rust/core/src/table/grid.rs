@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 
 use super::sizes::SizeCounter;
 use super::{Cells, Sizes, Table};
-use crate::runner::ranges;
-use crate::simd::{bit_mask, prefetch, set_bits};
+use crate::exec::ranges;
+use crate::exec::simd::{bit_mask, prefetch, set_bits};
 use crate::{Result, Runner, memory};
 
 /// Cells summed across the layers at a time: they stay in the first-level cache.

@@ -19,8 +19,8 @@ pub use sizes::{Blocks, Sizes};
 use sizes::{SizeCounter, sizes_of};
 pub(crate) use weights::WeightCheck;
 
+use crate::exec::ranges;
 use crate::math::ExactSum;
-use crate::runner::ranges;
 use crate::{Error, Result, Runner, memory};
 
 /// The largest total of a table.

@@ -1,7 +1,7 @@
 //! Renumbers the lines of one side, so that none is empty.
 
-use crate::runner::TASK_STEPS;
-use crate::simd::{prefetch, set_bits};
+use crate::exec::TASK_STEPS;
+use crate::exec::simd::{prefetch, set_bits};
 use crate::{Result, Runner, memory};
 
 /// Lines marked in one word.

@@ -1,6 +1,6 @@
 //! The sizes of the blocks of a partition, without their names or their order.
 
-use crate::runner::TASK_STEPS;
+use crate::exec::TASK_STEPS;
 use crate::{Result, Runner, memory};
 
 /// Blocks of one size.

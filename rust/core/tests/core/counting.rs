@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use partiscore_core::count::{Counted, count, encode};
+use partiscore_core::exec::simd::Level;
 use partiscore_core::keys::{
     Chunked, FixedWidth, Key, Keys, Number, Numbers, encode_texts, float_of, read_all, unused_key,
 };
-use partiscore_core::simd::Level;
 use partiscore_core::table::{Blocks, Side};
 use partiscore_core::{Error, Runner};
 use proptest::prelude::*;

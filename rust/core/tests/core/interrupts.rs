@@ -1,6 +1,6 @@
 use partiscore_core::count::count;
+use partiscore_core::exec::simd::Level;
 use partiscore_core::keys::{Key, Keys};
-use partiscore_core::simd::Level;
 use partiscore_core::{Error, Runner, Watch};
 
 /// More items than could ever be counted.

@@ -1,0 +1,1 @@
+"""Questions that take many measures, many tables or many items to answer."""

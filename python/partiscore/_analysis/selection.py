@@ -1,0 +1,145 @@
+"""Chooses the number of clusters by the consensus index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partiscore._analysis.experiment import Experiment, as_rows
+from partiscore._analysis.pairwise import pair_scores, similarity
+from partiscore._support.extras import require
+from partiscore._support.options import BOOLEAN, Rule, integer, invalid
+from partiscore._support.progress import progress_bar
+
+_FUNCTION = "select_n_clusters"
+_TIE = 1e-12
+"""Indexes this close differ only by rounding."""
+
+_CLUSTERER = Rule(
+    "a scikit-learn estimator or a callable (X, candidate, seed) -> labels",
+    lambda x: not isinstance(x, type) and (callable(x) or hasattr(x, "get_params")),
+)
+
+
+class Selection(NamedTuple):
+    """The best candidate, and each candidate's mean and standard deviation of the pair scores."""
+
+    best: Any
+    candidates: list[Any]
+    index: NDArray[np.float64]  # type: ignore[assignment]
+    std: NDArray[np.float64]
+
+
+def select_n_clusters(
+    clusterer: Any,
+    X: Any,
+    candidates: Iterable[Any],
+    *,
+    param: str = "n_clusters",
+    n_runs: int = 100,
+    perturbation: Literal["subsample", "projection"] = "subsample",
+    fraction: float = 0.8,
+    measure: str | None = None,
+    n_components: int | None = None,
+    random_state: Any = None,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    **measure_options: Any,
+) -> Selection:
+    """Find the candidate whose clusterings of perturbed data agree best with each other.
+
+    Every candidate sees the same perturbations. A tie goes to the candidate whose runs found the
+    most clusters. One whose runs are all trivial (one cluster, or all singletons) gets NaN, and
+    cannot win. See Vinh, Epps and Bailey (2010).
+
+    Parameters
+    ----------
+    clusterer : estimator or callable
+        A scikit-learn estimator, which is cloned, or `(X, candidate, seed) -> labels`. Each
+        `random_state` that an estimator leaves at None gets the seed of the run.
+    X : array-like, sparse matrix or data frame
+        One item in each row.
+    candidates : iterable
+        Numbers of clusters, resolutions, or other values of `param`.
+    param : str
+        The estimator's parameter that takes the candidate.
+    n_runs : int
+        Clusterings for each candidate, at least 2.
+    perturbation : {"subsample", "projection"}
+        Draw items without replacement, or project the features with a Gaussian matrix.
+    fraction : float
+        The share of the items, or of the features, that a run keeps; rounded up.
+    measure : str, optional
+        As for `consensus_index`.
+    n_components : int, optional
+        The number of features after a projection, in place of `fraction`.
+    random_state : int, Generator or RandomState, optional
+        One value gives one result, for any `n_jobs`.
+    n_jobs : int, optional
+        Fits to run at once, through joblib and its active backend.
+    progress : bool, optional
+        Show a bar. By default, one appears on long work in a terminal or notebook.
+    **measure_options
+        The options of the measure.
+
+    Returns
+    -------
+    NamedTuple
+        `best`, `candidates`, and for each candidate the `index` and the `std` of its pair scores.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs(150, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+    >>> ps.select_n_clusters(KMeans(), X, range(2, 6), n_runs=10, random_state=0).best
+    3
+    """
+    _CLUSTERER.check(_FUNCTION, "clusterer", clusterer)
+    integer(2).check(_FUNCTION, "n_runs", n_runs)
+    BOOLEAN.or_none().check(_FUNCTION, "progress", progress)
+    formula = similarity(measure, measure_options, _FUNCTION)
+    choices = list(candidates) if isinstance(candidates, Iterable) else []
+    if not choices or isinstance(candidates, str):
+        raise invalid(_FUNCTION, "candidates", "a non-empty list of values to try", candidates)
+    if hasattr(clusterer, "get_params") and param not in clusterer.get_params():
+        rule = f"one of the clusterer's parameters, {sorted(clusterer.get_params())}"
+        raise invalid(_FUNCTION, "param", rule, param)
+    data = as_rows(X)
+    experiment = Experiment.of(clusterer, param, data, perturbation, fraction, n_components)
+    seeds = _seeds(random_state, n_runs)
+    joblib = require("joblib", "select", _FUNCTION)
+
+    index, std, found = np.full((3, len(choices)), np.nan)
+    with (
+        joblib.Parallel(n_jobs) as parallel,
+        progress_bar(progress, len(choices) * n_runs, "fit") as report,
+    ):
+        for i, candidate in enumerate(choices):
+            fit = joblib.delayed(experiment.run)
+            runs = parallel(fit(data, candidate, run, seed) for run, seed in enumerate(seeds))
+            if not all(run.is_trivial for run in runs):
+                named = {f"run {r}": np.ma.masked_less(run.codes, 0) for r, run in enumerate(runs)}
+                scores = pair_scores(named, formula, _FUNCTION, "drop")
+                index[i], std[i] = scores.mean(), scores.std()
+                found[i] = np.mean([run.n_clusters for run in runs])
+            report((i + 1) * n_runs)
+    if np.isnan(index).all():
+        raise ValueError(
+            "every run of every candidate gave one cluster or all singletons; try other candidates"
+        )
+    best = np.where(index >= np.nanmax(index) - _TIE, found, -1).argmax()
+    return Selection(choices[best], choices, index, std)
+
+
+def _seeds(random_state: Any, n_runs: int) -> list[int]:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    elif not isinstance(random_state, np.random.Generator):
+        rule = Rule("a non-negative int, a Generator, a RandomState", integer(0).accepts)
+        rule.or_none().check(_FUNCTION, "random_state", random_state)
+    drawn = np.random.default_rng(random_state).choice(2**31 - 1, n_runs, replace=False)
+    return [int(seed) for seed in drawn]

@@ -1,0 +1,1 @@
+"""From aligned columns to a labelled table, wherever the labels lie."""

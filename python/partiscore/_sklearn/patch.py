@@ -1,0 +1,62 @@
+"""Swaps the drop-in functions into scikit-learn."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from partiscore._measures import drop_in, matrices
+from partiscore._support.extras import require
+
+_REPLACEMENTS = (
+    drop_in.adjusted_mutual_info_score,
+    drop_in.adjusted_rand_score,
+    drop_in.completeness_score,
+    drop_in.expected_mutual_information,
+    drop_in.fowlkes_mallows_score,
+    drop_in.homogeneity_completeness_v_measure,
+    drop_in.homogeneity_score,
+    drop_in.mutual_info_score,
+    drop_in.normalized_mutual_info_score,
+    drop_in.rand_score,
+    drop_in.v_measure_score,
+    matrices.contingency_matrix,
+    matrices.pair_confusion_matrix,
+)
+
+_replaced: list[tuple[dict[str, Any], str, Any]] = []
+
+
+def patch_sklearn() -> None:
+    """Make `sklearn.metrics`, and its scorer strings, use partiscore in this process.
+
+    Call it before importing code that does `from sklearn.metrics import ...`, since such code
+    keeps the function that it imported.
+
+    Examples
+    --------
+    >>> import sklearn.metrics
+    >>> ps.patch_sklearn()
+    >>> sklearn.metrics.adjusted_rand_score is ps.adjusted_rand_score
+    True
+    >>> ps.unpatch_sklearn()
+    """
+    metrics = require("sklearn.metrics", "sklearn", "patch_sklearn")
+    if _replaced:
+        return
+    for function in _REPLACEMENTS:
+        name = function.__name__
+        for namespace, replacement in (
+            (vars(metrics), function),
+            (vars(metrics.cluster), function),
+            (metrics._scorer._SCORERS, metrics.make_scorer(function)),
+        ):
+            if name in namespace:
+                _replaced.append((namespace, name, namespace[name]))
+                namespace[name] = replacement
+
+
+def unpatch_sklearn() -> None:
+    """Undo `patch_sklearn`."""
+    while _replaced:
+        namespace, name, original = _replaced.pop()
+        namespace[name] = original

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of labels: options, extras, progress and threads."""

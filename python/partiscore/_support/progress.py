@@ -1,0 +1,29 @@
+"""Progress bars."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from partiscore._support.extras import require
+
+_QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def progress_bar(progress: bool | None, total: int, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yield a function that takes the amount done so far."""
+    if not (_is_watched() if progress is None else progress):
+        yield lambda done: None
+        return
+    tqdm = require("tqdm.auto", "progress", "progress=True").tqdm
+    delay = 0 if progress else _QUIET_SECONDS
+    with tqdm(total=total, unit=unit, delay=delay, leave=bool(progress)) as bar:
+        yield lambda done: bar.update(done - bar.n)
+
+
+def _is_watched() -> bool:
+    interactive = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return interactive and importlib.util.find_spec("tqdm") is not None

@@ -1,0 +1,64 @@
+//! Many labelings, scored in pairs.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use numpy::PyReadwriteArray1;
+use numpy::prelude::*;
+use partiscore_core::batch::pairwise::{self as core, Entries, Pairwise};
+use partiscore_core::keys::Key;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::measure::Measure;
+use crate::convert::Vector;
+use crate::convert::fate_of;
+use crate::input::Column;
+use crate::runtime::{run, run_polling};
+
+/// An encoded labeling.
+#[pyclass(module = "partiscore._partiscore")]
+pub struct Labeling(core::Labeling);
+
+#[pymethods]
+impl Labeling {
+    /// The labeling, and the key of each of its codes.
+    #[staticmethod]
+    fn encode<'py>(py: Python<'py>, column: &Column) -> PyResult<(Self, Vector<'py, Key>)> {
+        let (labeling, keys) = run(py, |runner| core::Labeling::new(&*column.keys, runner))?;
+        Ok((Self(labeling), keys.into_pyarray(py)))
+    }
+
+    fn set_fate(&mut self, code: Key, fate: u8) {
+        self.0.except(code, fate_of(fate));
+    }
+}
+
+/// Fills the flat matrix `scores`, and calls `progress` now and then with the pairs done.
+#[pyfunction]
+pub fn pairwise(
+    labelings: [Vec<PyRef<Labeling>>; 2],
+    entries: &str,
+    measure: &Measure,
+    least_overlap: usize,
+    mut scores: PyReadwriteArray1<f64>,
+    progress: Py<PyAny>,
+) -> PyResult<()> {
+    let [rows, cols] =
+        labelings.each_ref().map(|side| side.iter().map(|l| &l.0).collect::<Vec<_>>());
+    let entries = match entries {
+        "upper" => Entries::Upper,
+        "strictly upper" => Entries::StrictlyUpper,
+        _ => Entries::All,
+    };
+    let (py, scores) = (scores.py(), scores.as_slice_mut()?);
+    if scores.len() != rows.len() * cols.len()
+        || (entries != Entries::All && rows.len() != cols.len())
+    {
+        return Err(PyValueError::new_err("the scores do not fit the labelings"));
+    }
+    let matrix = Pairwise { rows: &rows, cols: &cols, entries, measure: measure.0, least_overlap };
+    let done = AtomicUsize::new(0);
+    let report = |py: Python| progress.call1(py, (done.load(Relaxed),)).map(drop);
+    run_polling(py, report, |runner| matrix.run(scores, &done, runner))?;
+    report(py)
+}

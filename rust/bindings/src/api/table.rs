@@ -1,0 +1,185 @@
+//! Counting, and the table that it gives.
+
+use numpy::prelude::*;
+use numpy::{PyReadonlyArray1, PyUntypedArray};
+use partiscore_core::keys::{Key, Keys};
+use partiscore_core::measures::{Memo, Scorer};
+use partiscore_core::table::{self, Cells, Edited};
+use partiscore_core::{Result, count as counting, memory};
+use pyo3::prelude::*;
+
+use super::measure::{Measure, unit_of};
+use crate::convert::{Vector, fate_of, number, side_of, to_numpy};
+use crate::input::Column;
+use crate::input::ndarray;
+use crate::runtime::{exception, run};
+
+/// A table without labels, and what has been computed from it.
+#[pyclass(frozen, module = "partiscore._partiscore")]
+pub struct Table {
+    table: table::Table,
+    memo: Memo,
+}
+
+impl From<table::Table> for Table {
+    fn from(table: table::Table) -> Self {
+        Self { table, memo: Memo::default() }
+    }
+}
+
+/// The table, and the keys of its rows and columns. One that is to be kept is made compact.
+#[pyfunction]
+#[pyo3(signature = (truth, pred, weights=None, *, fractional=false, keep=true))]
+pub fn count<'py>(
+    py: Python<'py>,
+    truth: &Column,
+    pred: &Column,
+    weights: Option<PyReadonlyArray1<f64>>,
+    fractional: bool,
+    keep: bool,
+) -> PyResult<(Table, [Vector<'py, Key>; 2])> {
+    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+    let (table, keys) = run(py, |runner| {
+        let counted = counting::count(&*truth.keys, &*pred.keys, weights, runner)?;
+        let table = if fractional { counted.table.into_fractional() } else { counted.table };
+        Ok((if keep { table.compact(runner)? } else { table }, counted.keys))
+    })?;
+    Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))
+}
+
+/// The table of two plain 1-D integer arrays of one length, or `None` for anything else.
+///
+/// Such arrays need no checks, and small ones are counted faster than Python could look at them.
+#[pyfunction]
+pub fn count_integers(truth: &Bound<PyAny>, pred: &Bound<PyAny>) -> PyResult<Option<Table>> {
+    let integers = |labels: &Bound<PyAny>| -> Option<Box<dyn Keys>> {
+        let array = labels.cast_exact::<PyUntypedArray>().ok()?;
+        matches!(array.dtype().kind(), b'i' | b'u').then(|| ndarray::keys_of(array))?
+    };
+    match (integers(truth), integers(pred)) {
+        (Some(rows), Some(cols)) if rows.len() == cols.len() => run(truth.py(), |runner| {
+            Ok(Some(counting::count(&*rows, &*cols, None, runner)?.table.into()))
+        }),
+        _ => Ok(None),
+    }
+}
+
+impl Table {
+    fn compute<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(Scorer) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        run(py, |runner| work(Scorer::new(&self.table, &self.memo, runner)))
+    }
+}
+
+#[pymethods]
+impl Table {
+    #[new]
+    fn new(
+        rows: PyReadonlyArray1<u32>,
+        cols: PyReadonlyArray1<u32>,
+        counts: PyReadonlyArray1<f64>,
+        shape: [usize; 2],
+        fractional: bool,
+    ) -> PyResult<Self> {
+        let py = rows.py();
+        let (rows, cols, counts) = (rows.as_slice()?, cols.as_slice()?, counts.as_slice()?);
+        run(py, |_| {
+            let lines =
+                [memory::collect(rows.iter().copied())?, memory::collect(cols.iter().copied())?];
+            let cells = Cells { lines, counts: memory::collect(counts.iter().copied())? };
+            Ok(table::Table::from_cells(cells, shape, fractional)?.into())
+        })
+    }
+
+    #[getter]
+    fn total(&self) -> f64 {
+        self.table.total()
+    }
+
+    #[getter]
+    fn fractional(&self) -> bool {
+        self.table.is_fractional()
+    }
+
+    /// The numbers of rows and columns, with singletons taken apart.
+    fn shape(&self, py: Python) -> PyResult<(u64, u64)> {
+        let [rows, cols] = run(py, |runner| Ok(self.table.profile(runner)?.shape))?;
+        Ok((rows as u64, cols as u64))
+    }
+
+    fn sums<'py>(&self, py: Python<'py>, axis: usize) -> PyResult<Vector<'py, f64>> {
+        to_numpy(py, self.table.sums(side_of(axis)).iter().copied())
+    }
+
+    /// The row, the column and the count of each cell.
+    fn cells<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Vector<'py, u32>, Vector<'py, u32>, Vector<'py, f64>)> {
+        let cells = run(py, |runner| self.table.cells(runner))?;
+        let lines = |side: usize| to_numpy(py, cells.lines[side].iter().copied());
+        Ok((lines(0)?, lines(1)?, to_numpy(py, cells.counts.iter().copied())?))
+    }
+
+    /// The new table, the old positions of its rows and columns, and the items left out.
+    fn edit<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray1<u8>,
+        cols: PyReadonlyArray1<u8>,
+    ) -> PyResult<(Self, [Vector<'py, u32>; 2], f64)> {
+        let fates =
+            |codes: &[u8]| memory::collect(codes.iter().copied().map(fate_of)).map_err(exception);
+        let (rows, cols) = (fates(rows.as_slice()?)?, fates(cols.as_slice()?)?);
+        let Edited { table, origins, dropped } =
+            run(py, |runner| self.table.edit([&rows, &cols], runner))?;
+        Ok((table.into(), origins.map(|origins| origins.into_pyarray(py)), dropped))
+    }
+
+    fn score(&self, py: Python, measure: &Measure) -> PyResult<Py<PyAny>> {
+        number(py, self.compute(py, |scorer| scorer.score(&measure.0))?)
+    }
+
+    fn entropies(&self, py: Python, base: Option<f64>) -> PyResult<[f64; 5]> {
+        let entropies = self.compute(py, |scorer| scorer.entropies())?;
+        let ([truth, pred], [true_given_pred, pred_given_true]) =
+            (entropies.marginal, entropies.conditional);
+        Ok([truth, pred, entropies.joint(), true_given_pred, pred_given_true]
+            .map(|nats| nats / unit_of(base)))
+    }
+
+    fn expected_mutual_bounds(&self, py: Python, base: Option<f64>) -> PyResult<[f64; 2]> {
+        Ok(self
+            .compute(py, |scorer| scorer.expected_mutual_bounds())?
+            .map(|nats| nats / unit_of(base)))
+    }
+
+    fn pair_counts(&self, py: Python) -> PyResult<Vec<Py<PyAny>>> {
+        self.compute(py, |scorer| scorer.pair_counts())?
+            .into_iter()
+            .map(|count| number(py, count))
+            .collect()
+    }
+
+    /// The matched cells, as positions in `cells`.
+    fn best_matching<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, usize>> {
+        Ok(self.compute(py, |scorer| scorer.best_matching())?.into_pyarray(py))
+    }
+
+    /// The best match, the overlap and the entropy of each row or column.
+    fn line_summaries<'py>(
+        &self,
+        py: Python<'py>,
+        axis: usize,
+    ) -> PyResult<(Vector<'py, u32>, Vector<'py, f64>, Vector<'py, f64>)> {
+        let lines = self.compute(py, |scorer| scorer.line_summaries(side_of(axis)))?;
+        Ok((
+            to_numpy(py, lines.iter().map(|line| line.best_match))?,
+            to_numpy(py, lines.iter().map(|line| line.overlap))?,
+            to_numpy(py, lines.iter().map(|line| line.entropy))?,
+        ))
+    }
+}

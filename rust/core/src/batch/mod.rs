@@ -1,0 +1,3 @@
+//! Many tables in one call.
+
+pub mod pairwise;

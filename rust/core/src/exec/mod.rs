@@ -1,0 +1,9 @@
+//! How work uses the machine: threads, interrupts, memory and vector instructions.
+
+pub mod memory;
+mod runner;
+pub mod simd;
+pub mod threads;
+
+pub use runner::{Runner, Watch};
+pub(crate) use runner::{TASK_STEPS, lock, ranges};

@@ -1,0 +1,165 @@
+//! Entropies and mutual information, as sums of terms that are never negative.
+
+use crate::math::{ExactSum, cross, deviance, ln_ratio};
+use crate::measures::Scorer;
+use crate::table::{Blocks, Side, cached};
+use crate::{Result, memory};
+
+/// Mutual information below this share of an entropy would lose two digits as a difference.
+const SMALL_SHARE: f64 = 1.0 / 64.0;
+
+/// The entropies of a table, in nats.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Entropies {
+    /// H(T) and H(P).
+    pub marginal: [f64; 2],
+    /// H(T|P) and H(P|T).
+    pub conditional: [f64; 2],
+}
+
+impl Entropies {
+    /// H(T, P), by a route that treats both sides alike.
+    pub fn joint(&self) -> f64 {
+        (self.marginal[0] + self.conditional[1]).max(self.marginal[1] + self.conditional[0])
+    }
+
+    /// Mutual information, with the absolute error of the smaller entropy.
+    pub(crate) fn difference(&self) -> f64 {
+        let least = |pair: [f64; 2]| pair[0].min(pair[1]);
+        (least(self.marginal) - least(self.conditional)).max(0.0)
+    }
+}
+
+impl Scorer<'_> {
+    /// The marginal and conditional entropies.
+    pub fn entropies(self) -> Result<Entropies> {
+        let (profile, total) = (self.profile()?, self.table.total());
+        if total == 0.0 {
+            return Ok(Entropies::default());
+        }
+        let of_side = |side: Side| -> Result<[f64; 2]> {
+            let (own, other) =
+                (&profile.lines[side as usize], &profile.lines[side.other() as usize]);
+            if !self.table.is_fractional() {
+                let everything = [Blocks { size: total, copies: 1.0 }];
+                return Ok([refinement(&everything, own), refinement(other, &profile.cells)]);
+            }
+            let mut all = Line::default();
+            own.iter().for_each(|blocks| all.add(blocks.size, blocks.copies, total));
+            Ok([all.information(), ExactSum::of(self.line_information(side.other())?)])
+        };
+        let compute = || {
+            let sides = [of_side(Side::True)?, of_side(Side::Pred)?];
+            let [marginal, conditional] = [0, 1].map(|kind| sides.map(|side| side[kind] / total));
+            Ok(Entropies { marginal, conditional })
+        };
+        cached(&self.memo.entropies, compute).copied()
+    }
+
+    /// For each line of a side, its sum times the entropy of its cells.
+    pub(crate) fn line_information(self, side: Side) -> Result<Vec<f64>> {
+        let sums = self.table.sums(side);
+        let mut lines = memory::collect(sums.iter().map(|_| Line::default()))?;
+        self.table.for_each_entry(self.runner, |entry| {
+            let line = entry.lines[side as usize];
+            if !self.table.is_singletons(side, line) {
+                lines[line as usize].add(entry.count, entry.copies, entry.sizes[side as usize]);
+            }
+        })?;
+        memory::collect(lines.iter().map(Line::information))
+    }
+
+    /// Mutual information, with a small relative error however small it is.
+    pub(crate) fn mutual_information(self) -> Result<f64> {
+        let entropies = self.entropies()?;
+        let (difference, [first, second]) = (entropies.difference(), entropies.marginal);
+        if difference >= SMALL_SHARE * first.min(second) {
+            return Ok(difference);
+        }
+        cached(&self.memo.mutual, || self.mean_deviance()).copied()
+    }
+
+    /// The deviance of all cells from independence, over the total. An empty cell's is its mean.
+    fn mean_deviance(self) -> Result<f64> {
+        let total = self.table.total();
+        // A power of two, which scales exactly and keeps products of small fractions in range.
+        let scale = (-total.log2().floor()).min(1000.0).exp2();
+        let (mut deviances, mut means, mut products) =
+            (ExactSum::default(), ExactSum::default(), 0);
+        self.table.for_each_entry(self.runner, |entry| {
+            let [count, a, b, n] =
+                [entry.count, entry.sizes[0], entry.sizes[1], total].map(|x| x * scale);
+            let mean = (a * b / n).max(f64::MIN_POSITIVE);
+            deviances.add(entry.copies * deviance(count, mean, cross(count, n, a, b) / n));
+            means.add(entry.copies * mean);
+            products += u128::from(entry.sizes[0] as u64)
+                * u128::from(entry.sizes[1] as u64)
+                * u128::from(entry.copies as u64);
+        })?;
+        let profile = self.profile()?;
+        let empty_share = if !self.table.is_fractional() {
+            ((total as u128).pow(2) - products) as f64 / (total * total)
+        } else if profile.filled < profile.shape[0] * profile.shape[1] {
+            (1.0 - means.value() / (total * scale)).max(0.0)
+        } else {
+            0.0
+        };
+        Ok(deviances.value() / (total * scale) + empty_share)
+    }
+}
+
+/// `Σ b ln b - Σ n ln n`, where cutting blocks of the `coarse` sizes `b` gave the `fine` sizes `n`.
+///
+/// The two sums cancel, so this integrates instead. With `D(t) = Σ (b - t)₊ - Σ (n - t)₊`, the
+/// difference is `∫ D(t) / t dt`. `D` is never negative, and is linear between neighbouring
+/// sizes, with whole values there that are exact.
+fn refinement(coarse: &[Blocks], fine: &[Blocks]) -> f64 {
+    let (mut coarse, mut fine) = (coarse.iter().rev().peekable(), fine.iter().rev().peekable());
+    let mut integral = ExactSum::default();
+    let (mut upper, mut upper_height, mut slope) = (0.0, 0.0, 0.0);
+    while let Some(size) =
+        [coarse.peek(), fine.peek()].iter().flatten().map(|b| b.size).reduce(f64::max)
+    {
+        let width = upper - size;
+        let height = upper_height + slope * width;
+        if height + upper_height > 0.0 {
+            let weighted = height * deviance(upper, size, width)
+                + upper_height * deviance(size, upper, -width);
+            integral.add(weighted / width);
+        }
+        slope += coarse.next_if(|blocks| blocks.size == size).map_or(0.0, |blocks| blocks.copies);
+        slope -= fine.next_if(|blocks| blocks.size == size).map_or(0.0, |blocks| blocks.copies);
+        (upper, upper_height) = (size, height);
+    }
+    // Below the smallest size, D falls straight to D(0) = 0.
+    integral.add(upper_height);
+    integral.value()
+}
+
+/// Sums `n ln(sum / n)` over the parts `n` of a sum, which may be rounded.
+///
+/// A part that is most of the sum is held back, and its term is formed from the other parts.
+#[derive(Default)]
+struct Line {
+    majority: f64,
+    others: f64,
+    terms: f64,
+}
+
+impl Line {
+    fn add(&mut self, part: f64, copies: f64, sum: f64) {
+        if part > 0.75 * sum {
+            self.majority = part;
+        } else {
+            self.others += copies * part;
+            self.terms += copies * part * ln_ratio(sum, part);
+        }
+    }
+
+    fn information(&self) -> f64 {
+        if self.majority == 0.0 {
+            return self.terms;
+        }
+        self.terms + self.majority * (self.others / self.majority).ln_1p()
+    }
+}

@@ -1,0 +1,5 @@
+//! What measures share.
+
+pub(crate) mod chance;
+pub(crate) mod entropy;
+pub(crate) mod matching;
