@@ -1,4 +1,14 @@
-"""How well do two clusterings agree? Exact measures, at the speed of reading the labels."""
+"""How well do two clusterings agree? Exact measures, at the speed of reading the labels.
+
+One score      adjusted_mutual_info_score, adjusted_rand_score, ...; list_measures() has them all
+Many scores    compare
+The table      Contingency, with the options for gaps, background, noise, ids and weights
+Many runs      pairwise_scores, consensus_index, select_n_clusters
+Pictures       partiscore.plot
+scikit-learn   the same names as sklearn.metrics; patch_sklearn for code that you cannot edit
+
+Every measure takes two sets of labels, or one Contingency.
+"""
 
 import importlib as _importlib
 import typing as _typing
@@ -7,43 +17,51 @@ from partiscore import _partiscore
 from partiscore._analysis.pairwise import consensus_index, pairwise_scores
 from partiscore._analysis.report import Report, compare
 from partiscore._analysis.selection import Selection, select_n_clusters
-from partiscore._measures.drop_in import (
-    adjusted_mutual_info_score,
-    adjusted_rand_score,
-    completeness_score,
-    expected_mutual_information,
-    fowlkes_mallows_score,
-    homogeneity_completeness_v_measure,
-    homogeneity_score,
-    mutual_info_score,
-    normalized_mutual_info_score,
-    rand_score,
-    v_measure_score,
-)
-from partiscore._measures.information import (
-    Bounds,
-    Entropies,
-    adjusted_information_distance,
-    cluster_entropy,
+from partiscore._measures.description import (
     dom_q0,
     dom_q2_score,
-    entropies,
-    entropy,
-    expected_mutual_information_bounds,
+    normalized_reduced_mutual_info_score,
+    reduced_mutual_info_score,
+)
+from partiscore._measures.distances import (
+    adjusted_information_distance,
+    cluster_entropy,
     information_distance,
     normalized_information_distance,
     normalized_variation_of_information,
     variation_of_information,
 )
-from partiscore._measures.matching import (
+from partiscore._measures.entropies import (
+    Bounds,
+    Entropies,
+    entropies,
+    entropy,
+    expected_mutual_information_bounds,
+)
+from partiscore._measures.information import (
+    adjusted_mutual_info_score,
+    completeness_score,
+    expected_mutual_information,
+    homogeneity_completeness_v_measure,
+    homogeneity_score,
+    mutual_info_score,
+    normalized_mutual_info_score,
+    v_measure_score,
+)
+from partiscore._measures.items import (
     bcubed_f_score,
     bcubed_precision_score,
     bcubed_recall_score,
+    element_centric_score,
+)
+from partiscore._measures.matching import (
     best_matching,
     clustering_accuracy_score,
     inverse_purity_score,
     larsen_aone_score,
     misclassification_index,
+    normalized_clustering_accuracy_score,
+    pair_sets_score,
     purity_score,
     set_f_score,
     van_dongen_distance,
@@ -51,6 +69,10 @@ from partiscore._measures.matching import (
 from partiscore._measures.matrices import contingency_matrix, pair_confusion_matrix
 from partiscore._measures.pairs import (
     PairCounts,
+    adjusted_pair_precision_score,
+    adjusted_pair_recall_score,
+    adjusted_rand_score,
+    fowlkes_mallows_score,
     hubert_gamma_score,
     mirkin_distance,
     pair_counts,
@@ -58,13 +80,18 @@ from partiscore._measures.pairs import (
     pair_jaccard_score,
     pair_precision_score,
     pair_recall_score,
+    rand_score,
+    standardized_rand_score,
 )
+from partiscore._measures.registry import list_measures
 from partiscore._sklearn.patch import patch_sklearn, unpatch_sklearn
 from partiscore._support import released as _released
+from partiscore._support import spelling as _spelling
 from partiscore._support import threadpoolctl as _threadpoolctl
 from partiscore._support import threads as _threads
 from partiscore._support.threads import get_num_threads, set_num_threads
 from partiscore._support.versions import show_versions
+from partiscore._support.warn import LabelWarning
 from partiscore._table.contingency import CellCounts, Contingency
 
 __all__ = [
@@ -72,11 +99,14 @@ __all__ = [
     "CellCounts",
     "Contingency",
     "Entropies",
+    "LabelWarning",
     "PairCounts",
     "Report",
     "Selection",
     "adjusted_information_distance",
     "adjusted_mutual_info_score",
+    "adjusted_pair_precision_score",
+    "adjusted_pair_recall_score",
     "adjusted_rand_score",
     "bcubed_f_score",
     "bcubed_precision_score",
@@ -90,6 +120,7 @@ __all__ = [
     "contingency_matrix",
     "dom_q0",
     "dom_q2_score",
+    "element_centric_score",
     "entropies",
     "entropy",
     "expected_mutual_information",
@@ -102,11 +133,14 @@ __all__ = [
     "information_distance",
     "inverse_purity_score",
     "larsen_aone_score",
+    "list_measures",
     "mirkin_distance",
     "misclassification_index",
     "mutual_info_score",
+    "normalized_clustering_accuracy_score",
     "normalized_information_distance",
     "normalized_mutual_info_score",
+    "normalized_reduced_mutual_info_score",
     "normalized_variation_of_information",
     "pair_confusion_matrix",
     "pair_counts",
@@ -114,14 +148,17 @@ __all__ = [
     "pair_jaccard_score",
     "pair_precision_score",
     "pair_recall_score",
+    "pair_sets_score",
     "pairwise_scores",
     "patch_sklearn",
     "purity_score",
     "rand_score",
+    "reduced_mutual_info_score",
     "select_n_clusters",
     "set_f_score",
     "set_num_threads",
     "show_versions",
+    "standardized_rand_score",
     "unpatch_sklearn",
     "v_measure_score",
     "van_dongen_distance",
@@ -146,4 +183,5 @@ else:
     def __getattr__(name: str) -> object:
         if name in ("plot", "study"):
             return _importlib.import_module(f"{__name__}.{name}")
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        hint = "" if name.startswith("_") else _spelling.suggestion(name, __all__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}{hint}")

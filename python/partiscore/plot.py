@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from partiscore._inputs.values import Array, as_objects
-from partiscore._measures.drop_in import homogeneity_completeness_v_measure
+from partiscore._inputs.door import WITHOUT_OPTIONS
+from partiscore._inputs.forms import Array, as_objects
+from partiscore._measures.information import homogeneity_completeness_v_measure
 from partiscore._support.extras import require
 from partiscore._support.options import invalid
-from partiscore._table.contingency import Contingency, layout_of
+from partiscore._table.contingency import Contingency, count, layout_of, wrap
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,10 +75,10 @@ def contingency(table: Contingency, *, ax: Axes | None = None) -> Axes:
     )
     ax.figure.colorbar(drawn, ax=ax, label="items")
     if max(table.shape) <= _MOST_NUMBERED_LINES:
-        for row, col, count in zip(*pixels, counts, strict=True):
-            colour = "white" if np.asarray(drawn.norm(count)) > 0.45 else "black"
+        for row, col, amount in zip(*pixels, counts, strict=True):
+            colour = "white" if np.asarray(drawn.norm(amount)) > 0.45 else "black"
             ax.text(
-                col, row, f"{count:.4g}", ha="center", va="center", color=colour, size="x-small"
+                col, row, f"{amount:.4g}", ha="center", va="center", color=colour, size="x-small"
             )
     _name_ticks(ax.yaxis, table.true_labels[row_order])
     _name_ticks(ax.xaxis, table.pred_labels[col_order])
@@ -151,7 +152,10 @@ def tradeoff(labels_true: Any, labelings: Mapping[Any, Any], *, ax: Axes | None 
     """
     if not isinstance(labelings, Mapping) or not labelings:
         raise invalid("tradeoff", "labelings", "a non-empty dict of labels for each k", labelings)
-    tables = (Contingency(labels_true, labels) for labels in labelings.values())
+    tables = (
+        wrap(count({"labels_true": labels_true, f"labelings[{k!r}]": labels}, {}, WITHOUT_OPTIONS))
+        for k, labels in labelings.items()
+    )
     scores = np.array([homogeneity_completeness_v_measure(table) for table in tables])
     ax = _axes(ax)
     x, order = _place(ax, list(labelings))

@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._measures.registry import look_up
+from partiscore._measures.naming import choose, find
 from partiscore._support.options import BOOLEAN, NON_NEGATIVE, Rule, integer, real
 from partiscore._table.contingency import Contingency
 
@@ -137,9 +137,10 @@ def property_rates(
     0.0
     """
     BOOLEAN.or_none().check("property_rates", "greater_is_better", greater_is_better)
-    if not callable(measure) or getattr(measure, "__module__", None) == "partiscore":
-        entry = look_up(measure, "property_rates", "measure")
-        measure = entry.function
+    is_ours = find(measure) or getattr(measure, "__module__", None) == "partiscore"
+    if not callable(measure) or is_ours:
+        entry, options, _ = choose(measure, "property_rates", "measure")
+        measure = partial(entry.function, **options)
         if greater_is_better is None:
             greater_is_better = entry.better != "lower"
     sign = 1 if greater_is_better is None or greater_is_better else -1

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._counting.blocks import shape_of
-from partiscore._inputs.containers import read_flat
+from partiscore._inputs.door import LIKE_SKLEARN, Request, enter
 from partiscore._support.extras import is_instance, require
 from partiscore._support.options import integer, invalid, one_of, real
 
@@ -67,7 +67,8 @@ class Experiment:
         # A stream of its own, which a clusterer that uses the seed cannot repeat.
         kept, perturbed = self._perturb(data, np.random.default_rng([seed, 1]))
         try:
-            labels = read_flat(self._fit(perturbed, candidate, seed), "the clusterer's labels")
+            found = {"the clusterer's labels": self._fit(perturbed, candidate, seed)}
+            (labels,) = enter(Request.of(found, LIKE_SKLEARN)).labels
         except Exception as error:
             raise RuntimeError(
                 f"the fit failed for candidate {candidate!r} in run {run} (seed {seed}): "

@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._counting.labelled import KEEP
-from partiscore._counting.policy import FATE_OF_MISSING, check_finite, missing_error
-from partiscore._inputs.containers import check_shapes, is_frame, read
-from partiscore._inputs.items import check_indexes
-from partiscore._inputs.labels import from_codes
-from partiscore._measures.registry import look_up
+from partiscore._counting.encoded import encode
+from partiscore._counting.policy import Policy
+from partiscore._inputs.door import WITH_MISSING, Request, enter
+from partiscore._inputs.labelings import named_labelings
+from partiscore._measures.naming import Named, choose
 from partiscore._partiscore import Labeling, Measure
-from partiscore._support.extras import is_instance
+from partiscore._support.keywords import MeasureOptions, Missing, Unpack
 from partiscore._support.options import BOOLEAN, MISSING, invalid
 from partiscore._support.progress import progress_bar
-from partiscore._table.contingency import Missing
-
-_MISSING_ADVICE = "or the like); choose missing='drop', 'label' or 'singletons'"
-_INDEX_ADVICE = "join them by id with pandas.concat(axis=1), or pair them in order with to_numpy()"
 
 
 def pairwise_scores(
     labelings: Any,
     others: Any = None,
     *,
-    measure: str = "ami",
+    measure: Named = "ami",
     missing: Missing = "raise",
     progress: bool | None = None,
-    **measure_options: Any,
+    **measure_options: Unpack[MeasureOptions],
 ) -> NDArray[np.float64]:
     """Score every pair of clusterings of the same items.
 
@@ -42,8 +37,8 @@ def pairwise_scores(
         One clustering in each row of an array, or in each column of a data frame.
     others : the same kinds, optional
         The clusterings to score them against. By default, each other.
-    measure : str
-        The name of a single-number measure.
+    measure : str or callable
+        A single-number measure, named as for `compare`.
     missing : {"raise", "drop", "label", "singletons"}
         With "drop", each pair is compared on the items that both label.
     progress : bool, optional
@@ -56,6 +51,10 @@ def pairwise_scores(
     ndarray
         Entry `[i, j]` takes `labelings[i]` as the truth.
 
+    See Also
+    --------
+    consensus_index : The mean of these scores.
+
     Examples
     --------
     >>> ps.pairwise_scores([[0, 0, 1, 1], [0, 0, 1, 2]], measure="purity_score")
@@ -64,30 +63,29 @@ def pairwise_scores(
     """
     function = "pairwise_scores"
     BOOLEAN.or_none().check(function, "progress", progress)
-    entry = look_up(measure, function, "measure")
-    formula = entry.with_options(**measure_options)
-    rows = named_labelings(labelings, function, "labelings")
-    cols = {} if others is None else named_labelings(others, function, "others")
+    formula = choose(measure, function, "measure", **measure_options).formula
+    rows = named_labelings(labelings, function, "labelings").sources
+    cols = {} if others is None else named_labelings(others, function, "others").sources
     encoded, n_items = _encode_all({**rows, **cols}, function, missing)
     first, second = encoded[: len(rows)], encoded if others is None else encoded[len(rows) :]
-    half = others is None and entry.is_symmetric(measure_options)
+    half = others is None and formula.symmetric
     return _matrix(first, second, "upper" if half else "all", formula, min(n_items, 1), progress)
 
 
 def consensus_index(
     labelings: Any,
     *,
-    measure: str | None = None,
+    measure: Named | None = None,
     missing: Missing = "drop",
-    **measure_options: Any,
+    **measure_options: Unpack[MeasureOptions],
 ) -> float:
-    """The mean similarity over all pairs of clusterings. See Vinh, Epps and Bailey (2010).
+    """The mean similarity over all pairs of clusterings.
 
     Parameters
     ----------
     labelings : 2-D array, sequence, mapping or data frame
         At least two clusterings, as for `pairwise_scores`.
-    measure : str, optional
+    measure : str or callable, optional
         A symmetric similarity, best one that is corrected for chance. The default is AMI with
         `average_method="max"`.
     missing : {"drop", "raise", "label", "singletons"}
@@ -95,25 +93,38 @@ def consensus_index(
     **measure_options
         The options of the measure.
 
+    Returns
+    -------
+    float
+        The mean score.
+
+    See Also
+    --------
+    select_n_clusters : Makes the clusterings too, and picks the most stable setting.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
+
     Examples
     --------
     >>> ps.consensus_index([[0, 0, 1, 1], [1, 1, 0, 0], [0, 0, 1, None]])
     1.0
     """
     formula = similarity(measure, measure_options, "consensus_index")
-    named = named_labelings(labelings, "consensus_index", "labelings")
+    named = named_labelings(labelings, "consensus_index", "labelings").sources
     if len(named) < 2:
         raise ValueError(f"labelings must hold at least 2 clusterings, but holds {len(named)}")
     return float(pair_scores(named, formula, "consensus_index", missing).mean())
 
 
-def similarity(measure: str | None, options: Mapping[str, Any], function: str) -> Measure:
+def similarity(measure: Named | None, options: Mapping[str, Any], function: str) -> Measure:
     """A measure that is fit for the consensus index."""
     if measure is None:
         measure, options = "ami", {"average_method": "max", **options}
-    entry = look_up(measure, function, "measure")
-    formula = entry.with_options(**options)
-    if entry.better != "higher" or not entry.is_symmetric(options):
+    entry, _, formula = choose(measure, function, "measure", **options)
+    if entry.better != "higher" or not formula.symmetric:
         rule = "a symmetric similarity such as 'ami' or 'ari', not a distance or an asymmetric one"
         raise invalid(function, "measure", rule, measure)
     return formula
@@ -128,53 +139,15 @@ def pair_scores(
     return np.extract(~np.tri(len(encoded), dtype=bool), matrix)
 
 
-def named_labelings(labelings: Any, function: str, name: str) -> dict[str, Any]:
-    """Each labeling under the name that an error would give it."""
-    if is_instance(labelings, "pyarrow", "Table", "RecordBatch"):
-        keyed = zip(labelings.column_names, labelings.columns, strict=True)
-    elif isinstance(labelings, Mapping) or is_instance(labelings, "pandas", "DataFrame"):
-        keyed = labelings.items()
-    elif is_frame(labelings):
-        keyed = zip(labelings.columns, labelings.get_columns(), strict=True)
-    elif (
-        isinstance(labelings, Iterable)
-        and not isinstance(labelings, (str, bytes, set))
-        and getattr(labelings, "ndim", None) != 0
-    ):
-        rows = np.asarray(labelings) if isinstance(labelings, np.matrix) else labelings
-        return {f"{name}[{position}]": labels for position, labels in enumerate(rows)}
-    else:
-        raise invalid(function, name, "a 2-D array, a sequence, a mapping or a frame", labelings)
-    # With the position, since the columns of a frame may share a name.
-    return {f"{name}[{i}] ({key!r})": labels for i, (key, labels) in enumerate(keyed)}
-
-
 def _encode_all(
     named: Mapping[str, Any], function: str, missing: str
 ) -> tuple[list[Labeling], int]:
     MISSING.check(function, "missing", missing)
-    check_indexes(named, _INDEX_ADVICE)
-    encoded, shapes = [], {}
-    for name, source in named.items():
-        labels, shapes[name] = read(source, name)
-        labeling, keys = Labeling.encode(labels.column)
-        if labels.may_be_real:
-            check_finite(labels.decode(keys), name)
-        gaps = labels.is_missing(keys)
-        if gaps.any() and missing == "raise":
-            raise missing_error(name, _MISSING_ADVICE)
-        if np.count_nonzero(gaps) > 1:  # None and NaN, say, which must share a code
-            codes, values, gaps = labels.factorize()
-            labels = from_codes(np.where(gaps[codes], gaps.argmax(), codes), values, gaps)
-            labeling, keys = Labeling.encode(labels.column)
-            gaps = labels.is_missing(keys)
-        if gaps.any() and FATE_OF_MISSING[missing] != KEEP:
-            labeling.set_fate(int(gaps.argmax()), FATE_OF_MISSING[missing])
-        encoded.append(labeling)
-    if not encoded:
+    if not named:
         return [], 0
-    check_shapes(shapes)
-    return encoded, len(labels.column)
+    columns = enter(Request.of(named, WITH_MISSING))
+    encoded = encode(columns, [Policy(missing=missing)] * len(named), WITH_MISSING)
+    return [each.labeling for each in encoded], len(columns.labels[0].column)
 
 
 def _matrix(

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from partiscore._analysis.experiment import Experiment, as_rows
 from partiscore._analysis.pairwise import pair_scores, similarity
+from partiscore._measures.naming import Named
 from partiscore._support.extras import require
+from partiscore._support.keywords import MeasureOptions, Unpack
 from partiscore._support.options import BOOLEAN, Rule, integer, invalid
 from partiscore._support.progress import progress_bar
 
@@ -42,18 +44,18 @@ def select_n_clusters(
     n_runs: int = 100,
     perturbation: Literal["subsample", "projection"] = "subsample",
     fraction: float = 0.8,
-    measure: str | None = None,
+    measure: Named | None = None,
     n_components: int | None = None,
     random_state: Any = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
-    **measure_options: Any,
+    **measure_options: Unpack[MeasureOptions],
 ) -> Selection:
     """Find the candidate whose clusterings of perturbed data agree best with each other.
 
     Every candidate sees the same perturbations. A tie goes to the candidate whose runs found the
     most clusters. One whose runs are all trivial (one cluster, or all singletons) gets NaN, and
-    cannot win. See Vinh, Epps and Bailey (2010).
+    cannot win.
 
     Parameters
     ----------
@@ -72,7 +74,7 @@ def select_n_clusters(
         Draw items without replacement, or project the features with a Gaussian matrix.
     fraction : float
         The share of the items, or of the features, that a run keeps; rounded up.
-    measure : str, optional
+    measure : str or callable, optional
         As for `consensus_index`.
     n_components : int, optional
         The number of features after a projection, in place of `fraction`.
@@ -87,8 +89,17 @@ def select_n_clusters(
 
     Returns
     -------
-    NamedTuple
+    Selection
         `best`, `candidates`, and for each candidate the `index` and the `std` of its pair scores.
+
+    See Also
+    --------
+    consensus_index : The index of clusterings that you already have.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
 
     Examples
     --------

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Labelled, add
-from partiscore._inputs.containers import Shape, check_shapes
-from partiscore._inputs.items import Sources
+from partiscore._counting.labelled import Labelled
+from partiscore._counting.sums import add
+from partiscore._inputs.containers import Shape, check_shapes, unnested
+from partiscore._inputs.door import Sources
 from partiscore._inputs.pandas import is_series
 from partiscore._support.extras import is_instance
 from partiscore._support.progress import progress_bar
@@ -43,9 +44,11 @@ def count_blocks(sources: Sources, count: CountBlock) -> Labelled:
         for n, step in zip(shape, steps, strict=True)
     ]
     tables: list[Labelled] = []
+    distinct = {id(source): source for source in sources.values()}
     with progress_bar(None, math.prod(map(len, cuts)), "block") as report:
         for done, block in enumerate(itertools.product(*cuts), 1):
-            tables.append(count({name: cut(source, block) for name, source in sources.items()}))
+            parts = {key: cut(source, block) for key, source in distinct.items()}
+            tables.append(count({name: parts[id(source)] for name, source in sources.items()}))
             # Like carries in binary: each cell is merged only log(blocks) times.
             for _ in range((done & -done).bit_length() - 1):
                 tables[-2:] = [add(tables[-2:])]
@@ -56,7 +59,7 @@ def count_blocks(sources: Sources, count: CountBlock) -> Labelled:
 def sliceable(source: Any) -> Any:
     """Nested lists as an array; anything else can be cut as it is."""
     nested = isinstance(source, list) and source and isinstance(source[0], list)
-    return np.array(source, dtype=object) if nested else source
+    return np.array(unnested(source), dtype=object) if nested else source
 
 
 def shape_of(source: Any) -> Shape:
@@ -73,12 +76,18 @@ def _block_shape(shape: Shape, sources: Iterable[Any]) -> list[int]:
     """Whole storage chunks where possible, so that each is decompressed once."""
     steps = [1] * len(shape)
     axes = range(len(shape))[::-1]
-    for source in filter(wants_blocks, sources):
-        if isinstance(source, np.ndarray):
-            axes = range(len(shape)) if np.isfortran(source) else axes
-        elif source.chunks:
-            wider = [max(s, min(c, n)) for s, c, n in zip(steps, source.chunks, shape, strict=True)]
-            steps = wider if math.prod(wider) <= 8 * _BLOCK_ITEMS else steps
+    stored = list(filter(wants_blocks, sources))
+    if any(isinstance(source, np.ndarray) and np.isfortran(source) for source in stored):
+        axes = range(len(shape))
+    chunkings = [source.chunks for source in stored if getattr(source, "chunks", None)]
+    for chunks in sorted(chunkings, key=math.prod, reverse=True):
+        # However large a chunk is, reading any of it takes memory for all of it.
+        room = max(8 * _BLOCK_ITEMS, math.prod(steps), math.prod(chunks))
+        for cover in (math.lcm, max):
+            wider = [min(cover(s, c), n) for s, c, n in zip(steps, chunks, shape, strict=True)]
+            if math.prod(wider) <= room:
+                steps = wider
+                break
     for axis in axes:
         steps[axis] = min(shape[axis], steps[axis] * max(1, _BLOCK_ITEMS // math.prod(steps)))
     return steps

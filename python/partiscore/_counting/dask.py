@@ -5,109 +5,162 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
-import numpy as np
-
-from partiscore._counting.blocks import CountBlock, cut, shape_of, sliceable
-from partiscore._counting.labelled import Labelled, add
+from partiscore._counting.blocks import cut, shape_of, sliceable, wants_blocks
 from partiscore._inputs.containers import check_shapes
-from partiscore._inputs.items import Sources
-from partiscore._support.extras import is_instance, require
+from partiscore._inputs.door import Request, Sources
+from partiscore._inputs.lazy import (
+    chunks_of,
+    is_dask_array,
+    is_dask_column,
+    is_dask_frame,
+    is_dask_series,
+)
+from partiscore._support.extras import require
 
 _FAN_IN = 8
 
+Counted = TypeVar("Counted")
 Piece = tuple[Any, slice | None]
 """A chunk, and the part of it that is meant."""
 
 
-def is_dask(source: object) -> bool:
-    return _is_array(source) or _is_series(source)
+class _MisalignedError(Exception):
+    """Chunks that were taken to hold the same items differ in length."""
 
 
-def count_dask(sources: Sources, count: CountBlock, by_id: bool) -> Labelled:
-    dask = require("dask", "dask", "counting Dask collections")
-    if by_id:
-        columns = _pieces_by_id(sources)
-    elif any(_is_array(source) and source.ndim != 1 for source in sources.values()):
-        columns = _pieces_of_volumes(sources)
-    else:
-        columns = _pieces_of_columns(sources, dask)
-    counter = dask.delayed(_Counter(tuple(sources), count), name=None, traverse=False)
-    tables = [counter(*itertools.chain(*pieces)) for pieces in zip(*columns, strict=True)]
-    while len(tables) > 1:
-        groups = (tables[i : i + _FAN_IN] for i in range(0, len(tables), _FAN_IN))
-        tables = [dask.delayed(add)(group) for group in groups]
-    total: Labelled = tables[0].compute()
+def wants_dask(request: Request) -> bool:
+    """Whether to count chunk by chunk, rather than to compute everything first."""
+    sources = request.sources.values()
+    lazy = list(filter(is_dask_column, sources))
+    if not lazy or any(map(is_dask_frame, sources)):
+        return False
+    # Beside labels that are in memory, a pass to learn the lengths of chunks gains nothing.
+    in_memory = any(not is_dask_column(each) and not wants_blocks(each) for each in sources)
+    return not (in_memory and any(map(_has_unknown_lengths, lazy)))
+
+
+def count_dask(
+    request: Request, count: Callable[[Sources], Counted], add: Callable[[list[Counted]], Counted]
+) -> Counted:
+    """Count the sources part by part, and add up the results in a tree."""
+    dask, sources = require("dask", "dask", "counting Dask collections"), request.sources
+    run = partial(_run, dask, list(sources), count, add)
+    if request.align == "id":
+        return run(_pieces_by_id(sources))
+    if all(map(is_dask_column, sources.values())) and any(
+        map(_has_unknown_lengths, sources.values())
+    ):
+        # Columns of one frame pair up chunk by chunk, which takes no pass to find out.
+        chunks = [chunks_of(source) for source in sources.values()]
+        grids = {
+            getattr(source, "numblocks", (len(each),))
+            for source, each in zip(sources.values(), chunks, strict=True)
+        }
+        if len(grids) == 1:
+            try:
+                return run([[(chunk, None) for chunk in each] for each in chunks], is_guess=True)
+            except _MisalignedError:
+                pass
+    if any(is_dask_array(source) and source.ndim != 1 for source in sources.values()):
+        return run(_pieces_of_volumes(sources))
+    return run(_pieces_of_columns(sources, dask))
+
+
+def _has_unknown_lengths(source: Any) -> bool:
+    return is_dask_series(source) or math.isnan(source.size)
+
+
+def _run(
+    dask: Any,
+    names: Sequence[str],
+    count: Callable[[Sources], Counted],
+    add: Callable[[list[Counted]], Counted],
+    columns: list[list[Piece]],
+    is_guess: bool = False,
+) -> Counted:
+    counter = dask.delayed(_Counter(names, count, is_guess), name=None, traverse=False)
+    adder = dask.delayed(partial(_add, add), name=None, traverse=False)
+    results = [counter(*itertools.chain(*pieces)) for pieces in zip(*columns, strict=True)]
+    while len(results) > 1:
+        results = [adder(results[i : i + _FAN_IN]) for i in range(0, len(results), _FAN_IN)]
+    total: Counted | Exception = results[0].compute()
+    if isinstance(total, Exception):
+        raise total
     return total
 
 
 class _Counter:
     """Counts one piece of each source, given as chunk, part, chunk, part and so on."""
 
-    def __init__(self, names: Sequence[str], count: CountBlock) -> None:
-        self._names, self._count = names, count
+    def __init__(
+        self, names: Sequence[str], count: Callable[[Sources], Any], is_guess: bool
+    ) -> None:
+        self._names, self._count, self._is_guess = names, count, is_guess
 
-    def __call__(self, *pieces: Any) -> Labelled:
-        parts = zip(self._names, pieces[::2], pieces[1::2], strict=True)
-        return self._count({n: c if part is None else cut(c, (part,)) for n, c, part in parts})
+    def __call__(self, *pieces: Any) -> Any:
+        given = zip(self._names, pieces[::2], pieces[1::2], strict=True)
+        parts = {
+            name: chunk if part is None else cut(chunk, (part,)) for name, chunk, part in given
+        }
+        if not self._is_guess:
+            return self._count(parts)
+        if len(set(map(shape_of, parts.values()))) > 1:
+            return _MisalignedError()
+        try:
+            return self._count(parts)
+        except ValueError as error:
+            return error  # it stands only if the other chunks bear out the guess
 
 
-def _is_array(source: object) -> bool:
-    return is_instance(source, "dask.array", "Array")
-
-
-def _is_series(source: object) -> bool:
-    return is_instance(source, "dask.dataframe", "Series", "Index")
-
-
-def _chunks(source: Any) -> list[Any]:
-    # Optimised apart, two columns of one shuffled frame could come in different orders.
-    chunks = source.to_delayed(optimize_graph=False)
-    return list(chunks.ravel() if isinstance(chunks, np.ndarray) else chunks)
+def _add(add: Callable[[list[Any]], Any], results: list[Any]) -> Any:
+    errors = [result for result in results if isinstance(result, Exception)]
+    return max(errors, key=lambda e: isinstance(e, _MisalignedError)) if errors else add(results)
 
 
 def _pieces_by_id(sources: Sources) -> list[list[Piece]]:
     """Hashing sends equal ids to the same partition on every side."""
     series = list(sources.values())
-    if not all(map(_is_series, series)) or len({each.index.dtype for each in series}) > 1:
+    if not all(map(is_dask_series, series)) or len({each.index.dtype for each in series}) > 1:
         raise ValueError(
             f"to join by id on Dask, {' and '.join(sources)} must be Dask Series whose indexes "
-            "have one dtype; convert them, or use align='position'"
+            "have one dtype; convert them, or compute them first"
         )
     partitions = max(each.npartitions for each in series)
     frames = (
         each.to_frame("label").shuffle(on_index=True, npartitions=partitions) for each in series
     )
-    return [[(chunk, None) for chunk in _chunks(frame["label"])] for frame in frames]
+    return [[(chunk, None) for chunk in chunks_of(frame["label"])] for frame in frames]
 
 
 def _pieces_of_volumes(sources: Sources) -> list[list[Piece]]:
     dask_array = require("dask.array", "dask", "counting Dask arrays")
     arrays = {name: _with_known_chunks(sliceable(source)) for name, source in sources.items()}
     check_shapes({name: shape_of(array) for name, array in arrays.items()})
-    chunks = next(array.chunks for array in arrays.values() if _is_array(array))
+    chunks = next(array.chunks for array in arrays.values() if is_dask_array(array))
     aligned = (
         array.rechunk(chunks)
-        if _is_array(array)
+        if is_dask_array(array)
         else dask_array.from_array(array, chunks, name=False)
         for array in arrays.values()
     )
-    return [[(chunk, None) for chunk in _chunks(array)] for array in aligned]
+    return [[(chunk, None) for chunk in chunks_of(array)] for array in aligned]
 
 
 def _with_known_chunks(source: Any) -> Any:
-    unknown = _is_array(source) and math.isnan(source.size)
+    unknown = is_dask_array(source) and math.isnan(source.size)
     return source.copy().compute_chunk_sizes() if unknown else source
 
 
 def _pieces_of_columns(sources: Sources, dask: Any) -> list[list[Piece]]:
     """Cut every column wherever any of them has the end of a chunk."""
-    chunks = {name: _chunks(source) for name, source in sources.items() if is_dask(source)}
+    chunks = {name: chunks_of(source) for name, source in sources.items() if is_dask_column(source)}
     (lengths,) = dask.compute({
         name: [dask.delayed(len)(chunk) for chunk in chunks[name]]
-        if _is_series(sources[name]) or math.isnan(sources[name].size)
+        if is_dask_series(sources[name]) or math.isnan(sources[name].size)
         else sources[name].chunks[0]
         for name in chunks
     })  # fmt: skip

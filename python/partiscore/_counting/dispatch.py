@@ -1,38 +1,55 @@
-"""Chooses how the sources are paired, and where they are counted."""
+"""Chooses where the sources are counted."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from partiscore._counting.blocks import count_blocks, wants_blocks
-from partiscore._counting.dask import count_dask, is_dask
+from partiscore._counting.blocks import count_blocks, shape_of, wants_blocks
+from partiscore._counting.dask import count_dask, wants_dask
 from partiscore._counting.labelled import Labelled
 from partiscore._counting.policy import Policy
-from partiscore._inputs.items import Sources, by_position, check_indexes
-from partiscore._inputs.join import Keyed, by_id
-
-_ALIGN_ADVICE = "pass align='id' to join them by index, or align='position' to pair them in order"
-
-
-def count_sources(sources: Sources, policy: Policy, align: str | None) -> Labelled:
-    for name, source in sources.items():
-        if isinstance(source, (Keyed, Mapping)):
-            if align == "position":
-                raise ValueError(
-                    f"{name} is keyed by id, which contradicts align='position'; "
-                    "leave align out, or pass lists of labels"
-                )
-            align = "id"
-    count = partial(_count_in_memory, policy=policy, align=align)
-    if any(map(is_dask, sources.values())):
-        return count_dask(sources, count, by_id=align == "id")
-    if align != "id" and any(map(wants_blocks, sources.values())):
-        return count_blocks(sources, count)
-    return count(sources)
+from partiscore._counting.sums import add
+from partiscore._counting.tables import count_columns, doubt_measurements
+from partiscore._inputs.containers import Shape
+from partiscore._inputs.door import Request, Sources, enter
+from partiscore._inputs.suspects import Doubts
 
 
-def _count_in_memory(sources: Sources, policy: Policy, align: str | None) -> Labelled:
-    if align is None:
-        check_indexes(sources, _ALIGN_ADVICE)
-    return policy.count(by_id(sources) if align == "id" else by_position(sources))
+def count_request(request: Request, policies: Sequence[Policy]) -> Labelled:
+    """The table of two sources of labels. Whatever is doubtful about them is warned of."""
+    sources = request.sources
+    if wants_dask(request):
+        counted = count_dask(request, _counter_of_parts(request, policies), add)
+    elif request.align != "id" and any(map(wants_blocks, sources.values())):
+        counted = count_blocks(sources, _counter_of_parts(request, policies))
+    else:
+        counted = count_columns(enter(request), policies, request.caller)
+    return warn_of_doubts(counted, list(sources))
+
+
+def warn_of_doubts(counted: Labelled, names: Sequence[str]) -> Labelled:
+    doubts, table = counted.doubts, counted.table
+    for axis, name in zip(counted.axes, names, strict=False):
+        doubts |= doubt_measurements(
+            axis, table.filled() if table.fractional else table.total, name
+        )
+    doubts.warn()
+    return replace(counted, doubts=Doubts()) if doubts.raised or doubts.cleared else counted
+
+
+def _counter_of_parts(request: Request, policies: Sequence[Policy]) -> partial[Labelled]:
+    first = next(iter(request.sources.values()))
+    shape = shape_of(first) if getattr(first, "ndim", 1) > 1 else ()
+    return partial(_count_part, request._replace(sources={}), policies, shape)
+
+
+def _count_part(
+    request: Request, policies: Sequence[Policy], whole: Shape, part: Sources
+) -> Labelled:
+    columns = enter(request._replace(sources=part))
+    if len(columns.shape) > 1 and columns.shape[-1:] != whole[-1:]:
+        # The edge of a volume can have the shape of a colour image.
+        columns = columns._replace(doubts=Doubts())
+    return count_columns(columns, policies, request.caller)

@@ -1,129 +1,129 @@
-"""Counts items, and applies `missing`, `ignore_*` and `noise_*` to the table's lines."""
+"""What `missing`, `ignore_*` and `noise_*` do to the lines of a side."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+import contextlib
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import numpy as np
 
-from partiscore import _partiscore
-from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, Axis, Fates, Labelled, add
-from partiscore._inputs.containers import to_host
-from partiscore._inputs.counts import blaming
-from partiscore._inputs.items import Items
-from partiscore._inputs.labels import Keys, Labels
-from partiscore._inputs.values import as_objects, has_infinity, is_among, is_missing
-from partiscore._support.options import MISSING, invalid
+from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, Axis, Fates
+from partiscore._inputs.containers import is_array, listed
+from partiscore._inputs.forms import as_objects, comparable
+from partiscore._inputs.suspects import Doubts
+from partiscore._inputs.values import is_among
+from partiscore._support.options import ALIGN, MISSING, invalid
 
-FATE_OF_MISSING = {"raise": KEEP, "label": KEEP, "drop": DROP, "singletons": SINGLETONS}
-
-_MISSING_ADVICE = (
-    "or an id that only the other side has); choose missing='drop', 'label' or 'singletons'"
-)
+_FATE_OF_MISSING = {"raise": KEEP, "label": KEEP, "drop": DROP, "singletons": SINGLETONS}
+_MOST_DOUBTED_LABELS = 8
+"""Of a longer list, which names objects rather than a background, only the first are checked."""
 
 
 @dataclass(frozen=True)
 class Policy:
-    """What to do with special labels. The pairs are for the true side and the predicted one."""
+    """What to do with the special labels of one side."""
 
+    side: str = ""
     missing: str = "raise"
-    ignore: tuple[tuple[Any, ...], ...] = ((), ())
-    noise: tuple[tuple[Any, ...], ...] = ((), ())
+    ignore: tuple[Any, ...] = ()
+    noise: tuple[Any, ...] = ()
 
     @classmethod
-    def of(cls, missing: str, ignore: Iterable[Any], noise: Iterable[Any]) -> Policy:
-        MISSING.check("Contingency", "missing", missing)
-        sides = ("true", "pred")
-        ignored, noisy = (
-            tuple(_listed(f"{option}_{s}", x) for s, x in zip(sides, given, strict=True))
-            for option, given in (("ignore", ignore), ("noise", noise))
+    def of(cls, options: Mapping[str, Any], side: str, function: str) -> Policy:
+        """The policy of the side "true" or "pred", from the options of `Contingency`."""
+        missing, own_missing = options.get("missing", "raise"), options.get(f"missing_{side}")
+        MISSING.check(function, "missing", missing)
+        MISSING.or_none().check(function, f"missing_{side}", own_missing)
+        ALIGN.check(function, "align", options.get("align"))
+        ignore, noise = (
+            as_labels(options.get(option), function, option)
+            for option in (f"ignore_{side}", f"noise_{side}")
         )
-        for side, left_out, kept_apart in zip(sides, ignored, noisy, strict=True):
-            if both := set(left_out) & set(kept_apart):
-                raise ValueError(
-                    f"the label {both.pop()!r} is in both ignore_{side} and noise_{side}; "
-                    "its items can be left out or kept apart, so name it in only one"
-                )
-        return cls(missing, ignored, noisy)
+        if both := set(map(comparable, ignore)) & set(map(comparable, noise)):
+            raise ValueError(
+                f"the label {both.pop()!r} is in both ignore_{side} and noise_{side}; "
+                "its items can be left out or kept apart, so name it in only one"
+            )
+        return cls(side, own_missing or missing, ignore, noise)
 
-    def count(self, items: Items) -> Labelled:
-        with blaming(items.names[-1]):
-            counted = self._apply(_count(items))
-        if self.missing == "raise":
-            for axis, name in zip(counted.axes, items.names, strict=False):
-                if axis.missing.any():
-                    raise missing_error(name, _MISSING_ADVICE)
-        if counted.table.fractional and items.weights is not None and _has_singletons(counted):
-            # Two halves add up to a whole, so the sums cannot show this.
-            fractions = items._replace(weights=(items.weights % 1 != 0).astype(np.float64))
-            if _has_singletons(self._apply(_count(fractions))):
-                raise ValueError(
-                    f"{items.names[-1]} gives a fraction to an item that is made a singleton; "
-                    "give such items whole weights, or leave them out"
-                )
-        return counted
-
-    def _apply(self, counted: Labelled) -> Labelled:
-        if any(np.count_nonzero(axis.missing) > 1 for axis in counted.axes):
-            counted = add([counted])
-        return counted.edit([self._fates(axis, side) for side, axis in enumerate(counted.axes)])
-
-    def _fates(self, axis: Axis, side: int) -> Fates:
-        fates = np.zeros(axis.values.size, np.uint8)
-        for labels, fate in ((self.noise[side], SINGLETONS), (self.ignore[side], DROP)):
+    def fates(self, axis: Axis) -> tuple[Fates, Doubts]:
+        fates, doubts = np.full(len(axis), KEEP, np.uint8), Doubts()
+        for option, labels, fate in (
+            ("noise", self.noise, SINGLETONS),
+            ("ignore", self.ignore, DROP),
+        ):
             if labels:
                 fates[is_among(axis.values, labels)] = fate
-        fates[axis.missing] = FATE_OF_MISSING[self.missing]
-        return fates
+                doubts |= doubt_spelling(axis, labels, f"{option}_{self.side}")
+        fates[axis.missing] = _FATE_OF_MISSING[self.missing]
+        return fates, doubts
 
 
-def missing_error(name: str, advice: str) -> ValueError:
-    return ValueError(
-        f"Input contains NaN. {name} has missing labels (None, NaN, NaT, NA, null, masked, {advice}"
-    )
+def both_policies(options: Mapping[str, Any], function: str) -> tuple[Policy, Policy]:
+    return Policy.of(options, "true", function), Policy.of(options, "pred", function)
 
 
-def check_finite(values: Any, name: str) -> None:
-    if has_infinity(values):
-        raise ValueError(
-            f"Input contains infinity. {name} has an infinite label; "
-            "replace it with a finite one, or with NaN to mark it as missing"
-        )
-
-
-def axis_of(labels: Labels, keys: Keys) -> Axis:
-    return Axis(labels.decode(keys), labels.is_missing(keys), np.zeros(keys.size, bool))
-
-
-def _count(items: Items) -> Labelled:
-    table, keys = _partiscore.count(items.true.column, items.pred.column, items.weights)
-    axes = axis_of(items.true, keys[0]), axis_of(items.pred, keys[1])
-    for labels, axis, name in zip((items.true, items.pred), axes, items.names, strict=False):
-        if labels.may_be_real:
-            check_finite(axis.values, name)
-    return Labelled(table, axes, had_items=len(items.true.column) > 0)
-
-
-def _has_singletons(counted: Labelled) -> bool:
-    return any(axis.singletons.any() for axis in counted.axes)
-
-
-def _listed(option: str, given: Any) -> tuple[Any, ...]:
+def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
+    """The labels that an option names."""
     if given is None:
         return ()
-    if hasattr(given, "__array__") and not isinstance(given, np.generic):
-        labels = tuple(as_objects(to_host(given).reshape(-1)))
-    elif isinstance(given, Iterable) and not isinstance(given, (str, bytes)):
-        labels = tuple(given)
+    if is_array(given):
+        flat = given.reshape(-1) if getattr(given, "ndim", 1) > 1 else given
+        labels = listed(flat, option) if getattr(given, "ndim", 1) else [given]
+    elif isinstance(given, Iterable) and not isinstance(given, (str, bytes, Enum)):
+        labels = list(given)
     else:
-        labels = (given,)
+        labels = [given]
+    labels = [
+        listed(x, option) if is_array(x) else x.item() if isinstance(x, np.void) else x
+        for x in labels
+    ]
     if not all(isinstance(label, Hashable) for label in labels):
-        raise invalid("Contingency", option, "a label or a list of labels", given)
-    if any(map(is_missing, labels)):
+        raise invalid(function, option, "a label or a list of labels", given)
+    if any(comparable(label) is None for label in labels):
         raise ValueError(
-            f"{option} names a missing value; use missing='drop' or missing='singletons' for those"
+            f"{option} names a missing value; give Contingency missing='drop' or "
+            "missing='singletons' for those"
         )
     # A tuple is a list of labels, unless the labels are themselves tuples.
-    return (*labels, given) if isinstance(given, tuple) and given else labels
+    is_label = isinstance(given, tuple) and given and not any(map(is_array, given))
+    return (*labels, given) if is_label else tuple(labels)
+
+
+def doubt_spelling(axis: Axis, labels: tuple[Any, ...], option: str) -> Doubts:
+    """Doubt each label that is absent while another spelling of it is present."""
+    values = axis.values[~axis.missing] if axis.missing.any() else axis.values
+    raised, cleared = {}, set()
+    for label in labels[:_MOST_DOUBTED_LABELS]:
+        topic, spellings = f"{option}={label!r}", list(_other_spellings(comparable(label)))
+        # A list that has several spellings covers them all.
+        if is_among(values, [label, *(x for x in spellings if x in labels)]).any():
+            cleared.add(topic)
+        elif spellings and (found := is_among(values, spellings)).any():
+            present = as_objects(values[found])[0]
+            raised[topic] = (
+                f"{topic} matches no label, but {present!r} is among them; "
+                f"pass {option}={present!r} if that is meant"
+            )
+    return Doubts(raised, frozenset(cleared))
+
+
+def _other_spellings(label: Any) -> Iterator[Any]:
+    text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+    spellings: list[Any] = [text]
+    with contextlib.suppress(ValueError, OverflowError):
+        number = float(text)
+        if number.is_integer():
+            spellings += [str(int(number)), str(number)]
+        spellings += [int(text) if text.lstrip("+-").isdigit() else number]
+    spellings += [x.encode(errors="replace") for x in spellings if isinstance(x, str)]
+    with contextlib.suppress(ValueError, OverflowError):
+        if text[:4].isdigit() and text[4:5] == "-" and "+" not in text:
+            day_or_time = np.datetime64(text[:26])
+            spellings += [comparable(day_or_time), comparable(day_or_time.astype("M8[us]"))]
+    return (
+        spelling for spelling in spellings if type(spelling) is not type(label) or spelling != label
+    )

@@ -9,15 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._inputs.labels import (
-    Labels,
-    NestedLabelsError,
-    from_array,
-    from_arrow,
-    from_objects,
-)
+from partiscore._inputs.arrow import from_arrow, is_arrow
+from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.labels import Labels, NestedLabelsError, from_array, from_objects
 from partiscore._inputs.pandas import from_pandas, is_pandas_column
-from partiscore._inputs.values import Array
 from partiscore._support.extras import is_instance
 from partiscore._support.options import InvalidParameterError
 
@@ -30,9 +25,8 @@ def read(source: Any, name: str) -> tuple[Labels, Shape]:
     """The labels in row-major order, and their shape."""
     if is_frame(source):
         raise ValueError(f"{name} must be 1D: shape is {source.shape!r}; pick one of its columns")
-    with _naming(name):
-        labels = _read_column(source)
-        if labels is not None:
+    with naming(name):
+        if labels := _read_column(source):
             return labels, (len(labels.column),)
         if isinstance(source, range):
             with contextlib.suppress(OverflowError):
@@ -46,15 +40,19 @@ def read(source: Any, name: str) -> tuple[Labels, Shape]:
     raise _not_array_like(source, name)
 
 
-def read_flat(source: Any, name: str) -> Labels:
-    """Labels that must have one dimension."""
-    if isinstance(source, (list, tuple)) and source and isinstance(source[0], tuple):
-        shape: Shape = (len(source), len(source[0]))
-    else:
-        labels, shape = read(source, name)
-        if len(shape) == 1:
-            return labels
-    raise ValueError(f"{name} must be 1D: shape is {shape!r}; flatten it, or use Contingency")
+def is_array(item: object) -> bool:
+    return hasattr(item, "__array__") and not isinstance(item, np.generic)
+
+
+def listed(source: Any, name: str) -> Any:
+    """An array, a tensor or a column as nested lists that lose nothing. A gap becomes None."""
+    if getattr(source, "ndim", None) == 0 and not isinstance(source, np.generic):
+        return listed(to_host(source).reshape(1), name)[0]
+    if type(source) is np.ndarray and source.dtype.kind not in "mM":
+        return source.tolist()
+    labels, shape = read(source, name)
+    values, missing = labels.per_item()
+    return np.where(missing, np.array(None), as_objects(values)).reshape(shape).tolist()
 
 
 def is_frame(source: object) -> bool:
@@ -73,13 +71,18 @@ def to_host(source: Any) -> Array:
         tensor = source.detach().cpu()
         narrow = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy lacks bfloat16
         return np.asarray(tensor.float() if narrow else tensor)
-    if hasattr(source, "__dlpack_device__") and not hasattr(source, "__arrow_c_array__"):
-        if source.__dlpack_device__()[0] != _DLPACK_CPU:
-            return np.from_dlpack(source, device="cpu")
-        if not hasattr(source, "__array__"):
-            return np.from_dlpack(source)
-    array: Array = np.asanyarray(source)
-    return array
+    has_dlpack = hasattr(source, "__dlpack_device__")
+    if hasattr(source, "__array__") or not has_dlpack:
+        # DLPack comes second: it has no form for nulls, or for an array on several devices.
+        try:
+            array: Array = np.asanyarray(source)
+            return array
+        except (TypeError, RuntimeError):
+            if not has_dlpack:
+                raise
+    if source.__dlpack_device__()[0] == _DLPACK_CPU:
+        return np.from_dlpack(source)
+    return np.from_dlpack(source, device="cpu")
 
 
 def check_shapes(shapes: Mapping[str, Shape]) -> None:
@@ -102,42 +105,32 @@ def _has_mask(array: Array) -> bool:
 def _read_column(source: Any) -> Labels | None:
     if is_pandas_column(source):
         return from_pandas(source)
-    if not (hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__")):
+    if isinstance(source, (np.ndarray, list)) or not is_arrow(source):
         return None
-    # Polars exports its objects as their addresses.
-    opaque = is_instance(getattr(source, "dtype", None), "polars", "Object")
-    try:
-        if not opaque and (labels := from_arrow(source)) is not None:
-            return labels
-    except ValueError:
-        # Some 1.x releases of Polars fail in their own stream on categories and times.
-        if not is_instance(source, "polars", "Series"):
-            raise
-    for method in ("to_pylist", "to_list"):
-        if hasattr(source, method):
-            return from_objects(getattr(source, method)())
-    raise TypeError("its Arrow type is not one of labels; pass a column of numbers or strings")
+    if (labels := from_arrow(source)) is None and not hasattr(source, "__array__"):
+        raise TypeError("its Arrow type is not one of labels; pass a column of numbers or strings")
+    return labels
 
 
 def _read_sequence(items: list[Any]) -> tuple[Labels, Shape]:
-    if items and (isinstance(items[0], list) or _is_array(items[0])):
-        return _read_nested(items)
-    return from_objects(items), (len(items),)
-
-
-def _is_array(item: object) -> bool:
-    return hasattr(item, "__array__") and not isinstance(item, np.generic)
-
-
-def _read_nested(rows: list[Any]) -> tuple[Labels, Shape]:
-    """As objects, since NumPy would merge labels to find one type for them."""
-    lists = [to_host(row).tolist() if _is_array(row) else row for row in rows]
-    array = np.array(lists, dtype=object)
+    if not items or not (isinstance(items[0], list) or is_array(items[0])):
+        return from_objects(items), (len(items),)
+    # As objects, since NumPy would merge labels to find one type for them.
+    array = np.array(unnested(items), dtype=object)
     return from_objects(array.reshape(-1)), array.shape
 
 
+def unnested(item: Any) -> Any:
+    """Nested lists in which every array has become lists too."""
+    if is_array(item):
+        return listed(item, "an inner array")
+    is_nested = isinstance(item, list) and item and (isinstance(item[0], list) or is_array(item[0]))
+    return [unnested(inner) for inner in item] if is_nested else item
+
+
 @contextlib.contextmanager
-def _naming(name: str) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
+    """Add the argument's name to a complaint about what it holds."""
     try:
         yield
     except (TypeError, NestedLabelsError) as error:
@@ -145,6 +138,10 @@ def _naming(name: str) -> Iterator[None]:
             f"{name} cannot be read as labels: {error}. Give one hashable label for each item; "
             "if these are the members of each cluster, use Contingency.from_groups"
         ) from error
+    except ValueError as error:
+        if type(error) is not ValueError:
+            raise
+        raise ValueError(f"{name} cannot be read: {error}") from error
 
 
 def _not_array_like(source: object, name: str) -> InvalidParameterError:

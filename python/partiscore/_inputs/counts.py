@@ -11,31 +11,51 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._inputs.containers import Shape, read, to_host
-from partiscore._inputs.values import Array, as_objects
+from partiscore._inputs.arrow import is_arrow
+from partiscore._inputs.containers import Shape, is_array, is_frame, read, to_host, unnested
+from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.pandas import is_pandas_column
 from partiscore._partiscore import CountError
 from partiscore._support.options import InvalidParameterError
 
-Counts = NDArray[np.float64]
+Counts = NDArray[Any]
+"""Flat numbers of any type that the core reads in place."""
 
 _LARGEST_TOTAL = 2**53
 
 
 def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
     """The counts in row-major order, and their shape."""
-    if hasattr(source, "__array__") or isinstance(source, (list, tuple)):
+    if isinstance(source, (list, tuple)):
         try:
-            array = to_host(source)
+            array = np.asanyarray(unnested(list(source)))
         except ValueError as error:
             raise ValueError(f"{name} must be a regular array of numbers: {error}") from error
+    elif is_array(source) and not _may_hide_gaps(source):
+        array = to_host(source)
     else:
         labels, shape = read(source, name)
         codes, values, missing = labels.factorize()
-        array = np.where(missing, np.array(None), as_objects(values))[codes].reshape(shape)
-    return _as_floats(array, name).reshape(-1), array.shape
+        if missing.any():
+            values = np.where(missing, np.array(None), as_objects(values))
+        array = values[codes].reshape(shape)
+    return _as_numbers(array, name).reshape(-1), array.shape
 
 
-def _as_floats(array: Array, name: str) -> Counts:
+def _may_hide_gaps(source: Any) -> bool:
+    """Whether `__array__` could give a number where a column is null, or is encoded."""
+    if is_pandas_column(source):
+        return not isinstance(source.dtype, np.dtype) and bool(source.isna().any())
+    if is_frame(source) or not is_arrow(source):
+        return False
+    nulls = getattr(source, "null_count", 1)
+    is_encoded = hasattr(kind := getattr(source, "type", None), "value_type") or hasattr(
+        kind, "storage_type"
+    )
+    return is_encoded or bool(nulls() if callable(nulls) else nulls)
+
+
+def _as_numbers(array: Array, name: str) -> Counts:
     numeric = array.dtype.kind in "biuf" or (
         array.dtype.kind == "O"
         and all(issubclass(kind, (Real, Decimal)) for kind in set(map(type, array.flat)))
@@ -45,7 +65,9 @@ def _as_floats(array: Array, name: str) -> Counts:
             f"{name} must hold only numbers, none of them missing; correct or leave out the others"
         )
     # Checked first, because 2**53 + 1 would round to the limit.
-    if array.dtype.kind in "iuO" and array.size:
+    if (
+        array.dtype.kind == "O" or (array.dtype.kind in "iu" and array.itemsize == 8)
+    ) and array.size:
         largest = max(map(abs, array.flat)) if array.dtype.kind == "O" else int(array.max())
         if largest > _LARGEST_TOTAL:
             raise ValueError(f"{name}: {largest} is past the limit of 2**53; scale the counts down")

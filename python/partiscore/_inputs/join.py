@@ -1,127 +1,193 @@
-"""Pairs the items of the two sides by id."""
+"""Pairs the items of several sources by id."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from partiscore._inputs.containers import read, to_host
+from partiscore._inputs.arrow import is_arrow
+from partiscore._inputs.containers import naming, read
 from partiscore._inputs.counts import Counts, read_counts
-from partiscore._inputs.items import Items, Sources
-from partiscore._inputs.labels import Labels, from_array, from_codes
-from partiscore._inputs.pandas import is_series
-from partiscore._inputs.values import Array, as_objects, concatenate, object_array
-from partiscore._support.options import InvalidParameterError
+from partiscore._inputs.forms import Array, as_objects, object_array
+from partiscore._inputs.groups import Groups
+from partiscore._inputs.labels import Labels, from_array, from_strings
+from partiscore._inputs.pandas import is_pandas_column, is_series
+from partiscore._inputs.suspects import Doubts
+from partiscore._inputs.values import concatenate
+from partiscore._support.extras import is_instance
 
 
-class Keyed(NamedTuple):
-    """Values under distinct ids."""
+class Numbered(NamedTuple):
+    """Several lists of ids, numbered together from zero."""
 
-    ids: Array
-    values: Any
+    codes: list[Array]
+    n_ids: int
+    labels: Labels
+    keys: Array
+
+    def id_of(self, code: int) -> Any:
+        return as_objects(self.labels.decode(self.keys[[code]]))[0]
+
+
+class Joined(NamedTuple):
+    labels: list[Labels]
+    weights: Counts | None
+    places: list[Array]
+    """For each source of labels, where each of its items now lies."""
+    doubts: Doubts
 
 
 def is_keyed(source: object) -> bool:
-    return isinstance(source, (Keyed, Mapping)) or is_series(source)
+    return isinstance(source, (Groups, Mapping)) or is_series(source)
 
 
-def from_groups(groups: Any, name: str) -> Keyed:
-    """Each member under the name of its group, or else under the group's position."""
-    named = isinstance(groups, Mapping) or is_series(groups)
-    if isinstance(groups, (str, bytes)) or not (named or _is_iterable(groups)):
-        raise InvalidParameterError(f"{name} must be a list or a dict of groups of ids")
-    members: list[Any] = []
-    labels: list[Any] = []
-    for label, group in groups.items() if named else enumerate(groups):
-        if isinstance(group, (str, bytes)) or not _is_iterable(group):
-            raise InvalidParameterError(
-                f"{name} must hold a collection of ids for each group, but holds a "
-                f"{type(group).__name__}; for one label an item, use Contingency itself"
-            )
-        members.extend(as_objects(to_host(group)) if hasattr(group, "__array__") else group)
-        labels.extend([label] * (len(members) - len(labels)))
-    advice = "the groups overlap, so keep each id in one group only"
-    return Keyed(_distinct_ids(object_array(members), name, advice), object_array(labels))
+def ids_of(source: Any) -> Any:
+    if isinstance(source, Groups):
+        return source.ids
+    return list(source) if isinstance(source, Mapping) else source.index
 
 
-def by_id(sources: Sources) -> Items:
-    names = tuple(sources)
-    keyed = [_keyed(sources[name], name) for name in names[:2]]
-    weights = sources[names[2]] if names[2:] else None
-    if is_keyed(weights):
-        keyed.append(_keyed(weights, names[2]))
-    positions, n_ids = _positions([each.ids for each in keyed])
-    labelled = np.zeros(n_ids, dtype=bool)
-    labelled[positions[0]] = labelled[positions[1]] = True
-    true, pred = (_spread(keyed[i].values, names[i], positions[i], labelled) for i in (0, 1))
-    if weights is None:
-        return Items(true, pred, None, names)
-    if not is_keyed(weights):
-        if not np.array_equal(positions[0], positions[1]):
-            raise ValueError(
-                f"{names[2]} has no ids, and the labels differ in their order or their ids; "
-                "give the weights as a dict or a Series"
-            )
-        return Items(true, pred, _spread_weights(weights, names[2], positions[0], labelled), names)
-    return Items(
-        true, pred, _spread_weights(keyed[2].values, names[2], positions[2], labelled), names
+def number_ids(sources: Mapping[str, Any]) -> Numbered:
+    """Equal ids get equal codes, whatever holds them."""
+    strings = [_strings_of(ids) for ids in sources.values()]
+    with naming(f"the ids of {' or '.join(sources)}"):
+        labels = None if any(each is None for each in strings) else from_strings(strings)
+    if labels is not None:
+        lengths = list(map(len, sources.values()))
+    else:
+        arrays = [_id_array(ids, name) for name, ids in sources.items()]
+        labels, lengths = from_array(concatenate(arrays)), list(map(len, arrays))
+    codes, keys = labels.column.encode()
+    return Numbered(np.split(codes, np.cumsum(lengths[:-1], dtype=int)), keys.size, labels, keys)
+
+
+def _strings_of(ids: Any) -> Any:
+    """The ids in a form that the core may be able to read as strings, or None."""
+    if is_pandas_column(ids):
+        ids = ids.array if not is_instance(ids, "pandas", "MultiIndex") else None
+        if is_instance(ids, "pandas.arrays", "ArrowExtensionArray"):
+            return ids.__arrow_array__()
+        ids = np.asarray(ids) if is_instance(ids, "pandas.arrays", "NumpyExtensionArray") else None
+    if isinstance(ids, np.ndarray):
+        return ids.tolist() if ids.dtype == object and ids.ndim == 1 else None
+    is_column = (
+        is_arrow(ids) and hasattr(ids, "__len__") and not is_instance(ids, "polars", "Series")
     )
+    return ids if type(ids) is list or is_column else None
 
 
-def _is_iterable(value: object) -> bool:
-    return isinstance(value, Iterable) or (
-        hasattr(value, "__getitem__") and hasattr(value, "__len__")
-    )
-
-
-def _keyed(source: Any, name: str) -> Keyed:
-    if isinstance(source, Keyed):
-        return source
-    advice = "give each item one id of its own, or use align='position'"
-    if isinstance(source, Mapping):
-        ids = _distinct_ids(object_array(source.keys()), name, advice)
-        return Keyed(ids, object_array(source.values()))
-    if is_series(source):
-        return Keyed(_distinct_ids(source.index, name, advice), source)
-    raise ValueError(
-        f"{name} has no ids to join by; give both sides as dicts or pandas Series, "
-        "or both as arrays in the same order"
-    )
-
-
-def _distinct_ids(source: Any, name: str, advice: str) -> Array:
-    codes, ids, missing = read(source, f"the ids of {name}")[0].factorize()
+def _id_array(ids: Any, name: str) -> Array:
+    if isinstance(ids, list) and ids and isinstance(ids[0], list):
+        ids = object_array(ids)  # an error that calls them unhashable
+    if is_pandas_column(ids) and isinstance(ids.dtype, np.dtype):
+        ids = np.asarray(ids)
+    if type(ids) is np.ndarray and ids.dtype.kind in "iu" and ids.ndim == 1:
+        return ids
+    labels, shape = read(ids, f"the ids of {name}")
+    values, missing = labels.per_item()
+    if len(shape) != 1:
+        raise ValueError(f"the ids of {name} must be 1D: shape is {shape!r}")
     if missing.any():
-        raise ValueError(f"{name} has a missing id; leave that item out, or give it an id")
-    if ids.size < codes.size:
-        repeated = as_objects(ids[[np.bincount(codes).argmax()]])[0]
-        raise ValueError(f"{name} has the repeated id {repeated!r}; {advice}")
-    return ids[codes]
+        raise ValueError(
+            f"{name} has a missing id at position {missing.argmax()}; "
+            "leave that item out, or give it an id"
+        )
+    return values
 
 
-def _positions(ids: Sequence[Array]) -> tuple[list[NDArray[np.uint32]], int]:
-    """Where each id lies among all ids, and the number of those."""
-    codes, keys = from_array(concatenate(ids)).column.encode()
-    return np.split(codes, np.cumsum([each.size for each in ids[:-1]])), keys.size
-
-
-def _spread(source: Any, name: str, positions: Array, labelled: Array) -> Labels:
-    codes, values, missing = read(source, name)[0].factorize()
-    spread = np.full(labelled.size, values.size)
-    spread[positions] = codes
-    filler = values[:1] if values.size else np.zeros(1, np.int64)
-    return from_codes(spread[labelled], concatenate([values, filler]), np.append(missing, True))
-
-
-def _spread_weights(source: Any, name: str, positions: Array, labelled: Array) -> Counts:
-    weights, shape = read_counts(source, name)
-    given = np.zeros(labelled.size, dtype=bool)
-    given[positions] = True
-    if shape != positions.shape or (labelled & ~given).any():
+def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None) -> Joined:
+    """An id that a source lacks is a missing label there."""
+    labels = {name: _labels_of(source, name) for name, source in sources.items()}
+    by_position = _ids_are_positions(sources)
+    ids = {
+        name: ids_of(source) if is_keyed(source) else np.arange(len(labels[name].column))
+        for name, source in sources.items()
+    }
+    if weights and is_keyed(weights[1]):
+        ids[weights[0]] = ids_of(weights[1])
+    numbered = number_ids(ids)
+    holders = [
+        _holders(numbered, codes, name, isinstance(sources.get(name), Groups))
+        for name, codes in zip(ids, numbered.codes, strict=True)
+    ]
+    places = numbered.codes[: len(sources)]
+    doubts = _doubts(numbered, holders, list(sources))
+    if len(ids) > len(sources):
+        # An id that has only a weight is no item.
+        is_item = np.any([each >= 0 for each in holders[:-1]], axis=0)
+        holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
+        places = [ranks[codes] for codes in places]
+    spread = [each.take(held) for each, held in zip(labels.values(), holders, strict=False)]
+    if weights is None:
+        return Joined(spread, None, places, doubts)
+    name, source = weights
+    if is_keyed(source):
+        weighed, size = holders[-1], len(ids[name])
+    elif by_position or all(np.array_equal(codes, places[0]) for codes in places):
+        plain = next((i for i, each in enumerate(sources.values()) if not is_keyed(each)), 0)
+        weighed, size = holders[plain], places[plain].size
+    else:
+        raise ValueError(
+            f"{name} has no ids, and the labels differ in their order or their ids; "
+            "give the weights as a dict or a Series"
+        )
+    counts, shape = read_counts(
+        list(source.values()) if isinstance(source, Mapping) else source, name
+    )
+    if shape != (size,) or (weighed < 0).any():
         raise ValueError(f"{name} must have one weight for every id of either side")
-    spread = np.zeros(labelled.size)
-    spread[positions] = weights
-    return spread[labelled]
+    return Joined(spread, counts[weighed], places, doubts)
+
+
+def _ids_are_positions(sources: Mapping[str, Any]) -> bool:
+    """A plain sequence has ids only beside groups, whose members are then its positions."""
+    plain = [name for name, source in sources.items() if not is_keyed(source)]
+    if plain and not any(isinstance(source, Groups) for source in sources.values()):
+        raise ValueError(
+            f"{plain[0]} has no ids to join by; give both sides as dicts or pandas Series, "
+            "or both as arrays in the same order"
+        )
+    return bool(plain)
+
+
+def _labels_of(source: Any, name: str) -> Labels:
+    if isinstance(source, Groups):
+        return source.labels()
+    labels, shape = read(
+        object_array(source.values()) if isinstance(source, Mapping) else source, name
+    )
+    if len(shape) != 1:
+        raise ValueError(f"{name} must be 1D to be joined by id: shape is {shape!r}")
+    return labels
+
+
+def _holders(numbered: Numbered, codes: Array, name: str, is_groups: bool) -> Array:
+    """The item that has each id, or -1."""
+    holders = np.full(numbered.n_ids, -1, np.min_scalar_type(-1 - codes.size))
+    holders[codes] = np.arange(codes.size, dtype=holders.dtype)
+    if np.count_nonzero(holders >= 0) < codes.size:
+        advice = (
+            "the groups overlap, so keep each id in one group only, or use compare_covers"
+            if is_groups
+            else "give each item one id of its own, or pass plain arrays, which pair by position"
+        )
+        repeated = numbered.id_of(int(np.bincount(codes).argmax()))
+        raise ValueError(f"{name} has the repeated id {repeated!r}; {advice}")
+    return holders
+
+
+def _doubts(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) -> Doubts:
+    raised, cleared = {}, set()
+    for other, name in enumerate(names[1:], 1):
+        codes, topic = (numbered.codes[0], numbered.codes[other]), f"ids of {name}"
+        if (holders[0][codes[1][:64]] >= 0).any() or (holders[0][codes[1]] >= 0).any():
+            cleared.add(topic)
+        elif codes[0].size and codes[1].size:
+            first, second = (numbered.id_of(side[0]) for side in codes)
+            raised[topic] = (
+                f"{names[0]} and {name} share no id: one has {first!r} and the other {second!r}; "
+                "give both the same ids, in one type"
+            )
+    return Doubts(raised, frozenset(cleared))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,12 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._inputs.values import Array, Mask, classify, object_array
-from partiscore._partiscore import Column
+from partiscore._inputs.forms import Array, object_array
+from partiscore._inputs.values import Mask, merge_forms, narrowest
+from partiscore._partiscore import Column, Dictionary
 
 Keys = NDArray[np.int64]
+Decoder = Callable[[Keys], Array]
 
-_NAT_KEY = np.iinfo(np.int64).min
+_SAMPLED_OBJECTS = 1 << 10
+_DECODED_AT_ONCE = 1 << 16
+"""Strings that are made in milliseconds, so that Ctrl-C is heard between the batches."""
 
 
 class NestedLabelsError(ValueError):
@@ -28,36 +33,64 @@ class Labels:
     """Flat labels. Counting gives distinct keys, and only those are ever decoded."""
 
     column: Column
-    decode: Callable[[Keys], Array]
-    """The labels of some keys. What it gives for a missing one is arbitrary."""
-    is_missing: Callable[[Keys], Mask]
-    may_be_real: bool
+    decode_present: Decoder
+    """The labels of some keys, none of which is the column's one key for missing labels."""
+    may_be_real: bool = False
     """Whether decoding could reveal an infinite or a continuous value."""
+    is_text: bool = False
+    """Decoding is then costly, but needs no input and can be put off."""
+
+    @property
+    def decode(self) -> Decoder:
+        """The labels of some keys. What it gives for the missing one is arbitrary."""
+        return partial(_decode, self.decode_present, self.column.gap_key)
+
+    def is_missing(self, keys: Keys) -> Mask:
+        gap_key = self.column.gap_key
+        return np.zeros(keys.size, bool) if gap_key is None else keys == gap_key
 
     def factorize(self) -> tuple[NDArray[np.uint32], Array, Mask]:
-        """Each item's code, the label of each code, and which of those are missing."""
+        """Each item's code, the label of each code, and which of those is missing."""
         codes, keys = self.column.encode()
         return codes, self.decode(keys), self.is_missing(keys)
+
+    def per_item(self) -> tuple[Array, Mask]:
+        """The label of each item, and which are missing."""
+        codes, values, missing = self.factorize()
+        return values[codes], missing[codes]
+
+    def take(self, positions: Array) -> Labels:
+        """The items at some positions. A negative position is a missing label."""
+        return replace(self, column=self.column.take(positions))
+
+
+def _decode(decode_present: Decoder, gap_key: int | None, keys: Keys) -> Array:
+    if gap_key is None or (present := keys != gap_key).all():
+        return decode_present(keys)
+    found = decode_present(keys[present])
+    values = np.zeros(keys.size, found.dtype)
+    values[present] = found
+    return values
 
 
 def from_array(array: Array, mask: Mask | None = None) -> Labels:
     """The labels of a 1-D array, of which those under the mask are missing."""
     dtype = array.dtype.newbyteorder("=") if array.dtype.kind in "biufmMSU" else array.dtype
-    if dtype.kind in "mM":
-        return _numbers(Column.from_numbers(array.view(array.dtype.byteorder + "i8"), mask), dtype)
-    if dtype.kind in "biu" or (dtype.kind == "f" and dtype.itemsize in (4, 8)):
-        return _numbers(Column.from_numbers(array, mask), dtype)
+    if dtype.kind in "biumM" or (dtype.kind == "f" and dtype.itemsize in (4, 8)):
+        return from_numbers(Column.from_numbers(array, mask), dtype)
     if dtype == np.float16:
         return from_array(array.astype(np.float32), mask)
     if dtype.kind in "SU" and dtype.itemsize:
         data = np.ascontiguousarray(array, dtype).view(np.uint8)
-        column = Column.from_fixed_width(data, dtype.itemsize, mask)
-        return Labels(column, lambda keys: _fixed(column, keys, dtype), _gaps(column), False)
+        column, strings = _partiscore.read_fixed_width(data, dtype.itemsize, mask)
+        return Labels(column, lambda keys: strings.texts(keys)[0].view(dtype), is_text=True)
     objects = array.astype(object, copy=False)
     return from_objects(objects if mask is None else np.where(mask, np.array(None), objects))
 
 
 def from_objects(items: list[Any] | Array) -> Labels:
+    if _is_many_strings(items) and (labels := from_strings([list(items)])):
+        return labels
     codes, distinct = _partiscore.encode_objects(items)
     if distinct is None:
         return from_array(codes)
@@ -66,50 +99,53 @@ def from_objects(items: list[Any] | Array) -> Labels:
         raise TypeError("a frozenset is a group of items, not a label")
     if any(hasattr(kind, "__array__") and not issubclass(kind, np.generic) for kind in types):
         raise NestedLabelsError("the items are arrays or tensors")
-    return from_codes(codes, *classify(distinct, types))
+    distinct, positions = merge_forms(distinct, types)
+    if positions is None:
+        return from_codes(codes, narrowest(distinct))
+    return from_codes(positions[codes], narrowest(distinct), gap_code=-1)
 
 
-def from_codes(codes: Array, values: Array, missing: Mask) -> Labels:
-    """Labels given as positions in `values`."""
-    column = Column.from_numbers(codes)
-    return Labels(column, values.take, missing.take, values.dtype.kind in "fO")
+def _is_many_strings(items: list[Any] | Array) -> bool:
+    """The core numbers those faster than a dict does, and on every thread."""
+    if len(items) < 16 * _SAMPLED_OBJECTS:
+        return False
+    sample = items[:: len(items) // _SAMPLED_OBJECTS]
+    return set(map(type, sample)) == {str} and len(set(map(id, sample))) > 0.9 * len(sample)
 
 
-def from_arrow(source: object) -> Labels | None:
-    """The labels of an Arrow column, or None if its type is not read in place."""
-    imported = _partiscore.read_arrow(source)
-    if imported is None:
-        return None
-    column, kind = imported
-    if kind not in ("str", "bytes"):
-        return _numbers(column, np.dtype(kind))
+def from_codes(codes: Array, values: Array, gap_code: int | None = None) -> Labels:
+    """Labels given as positions in distinct `values`."""
+    return Labels(Column.from_codes(codes, gap_code), values.take, values.dtype.kind in "fO")
+
+
+def from_strings(sources: list[Any]) -> Labels | None:
+    """Lists and Arrow columns, end to end, or None unless they hold nothing but `str`."""
+    found = _partiscore.read_strings(sources)
+    return None if found is None else from_dictionary(*found, bytes.decode)
+
+
+def from_dictionary(column: Column, strings: Dictionary, make: Callable[[bytes], Any]) -> Labels:
+    """Labels that are made from the bytes of a dictionary."""
 
     def decode(keys: Keys) -> Array:
-        data, ends = column.texts(keys)
-        blob = data.tobytes()
-        texts = [blob[start:end] for start, end in pairwise([0, *ends.tolist()])]
-        return object_array([text.decode() for text in texts] if kind == "str" else texts)
+        values = np.empty(keys.size, object)
+        for first in range(0, keys.size, _DECODED_AT_ONCE):
+            data, ends = strings.texts(keys[first : first + _DECODED_AT_ONCE])
+            blob, spans = data.tobytes(), pairwise([0, *ends.tolist()])
+            values[first : first + ends.size] = object_array([make(blob[i:j]) for i, j in spans])
+        return values
 
-    return Labels(column, decode, _gaps(column), False)
-
-
-def _numbers(column: Column, dtype: np.dtype[Any]) -> Labels:
-    gaps = _gaps(column)
-    if dtype.kind == "f":
-
-        def decode(keys: Keys) -> Array:
-            return np.where(gaps(keys), np.nan, _partiscore.floats_of(keys)).astype(dtype)
-
-        return Labels(column, decode, lambda keys: np.isnan(decode(keys)), True)
-    if dtype.kind in "mM":
-        return Labels(column, lambda k: k.view(dtype), lambda k: gaps(k) | (k == _NAT_KEY), False)
-    return Labels(column, lambda keys: keys.astype(dtype, copy=False), gaps, False)
+    return Labels(column, decode, is_text=True)
 
 
-def _gaps(column: Column) -> Callable[[Keys], Mask]:
-    gap_key = column.gap_key
-    return lambda keys: np.zeros(keys.size, bool) if gap_key is None else keys == gap_key
+def from_numbers(column: Column, dtype: np.dtype[Any]) -> Labels:
+    gap_key, swapped_key = column.gap_key, column.swapped_key
 
+    def decode(keys: Keys) -> Array:
+        if swapped_key is not None and gap_key is not None:
+            keys = np.where(keys == swapped_key, gap_key, keys)
+        if dtype.kind == "f":
+            return _partiscore.floats_of(keys).astype(dtype, copy=False)
+        return keys.view(dtype) if dtype.kind in "mM" else keys.astype(dtype, copy=False)
 
-def _fixed(column: Column, keys: Keys, dtype: np.dtype[Any]) -> Array:
-    return column.texts(np.where(_gaps(column)(keys), 0, keys))[0].view(dtype)
+    return Labels(column, decode, may_be_real=dtype.kind == "f")

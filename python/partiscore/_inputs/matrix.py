@@ -8,14 +8,15 @@ import numpy as np
 
 from partiscore._inputs.containers import read
 from partiscore._inputs.counts import read_counts
-from partiscore._inputs.items import Items
-from partiscore._inputs.labels import Labels, from_array, from_codes
-from partiscore._inputs.values import Array
+from partiscore._inputs.door import Columns
+from partiscore._inputs.forms import Array
+from partiscore._inputs.labels import Labels, from_array
+from partiscore._inputs.suspects import Doubts
 from partiscore._support.extras import is_instance
 from partiscore._support.options import InvalidParameterError
 
 
-def items_of_matrix(matrix: Any, name: str) -> Items:
+def read_matrix(matrix: Any, name: str) -> Columns:
     """Rows and columns are labelled by position, or by a pandas frame's own labels."""
     if is_instance(matrix, "scipy.sparse", "spmatrix", "sparray"):
         _check_2d(matrix.shape, name)
@@ -26,11 +27,13 @@ def items_of_matrix(matrix: Any, name: str) -> Items:
         _check_2d(shape, name)
         filled = np.flatnonzero(flat)
         (rows, cols), counts = np.divmod(filled, max(shape[1], 1)), flat[filled]
+    doubts = Doubts()
     if is_instance(matrix, "pandas", "DataFrame"):
+        doubts = _of_margins(matrix, flat.reshape(shape), name)
         true, pred = _named(rows, matrix.index, name), _named(cols, matrix.columns, name)
     else:
         true, pred = (from_array(lines.astype(np.int64, copy=False)) for lines in (rows, cols))
-    return Items(true, pred, counts, (name, name, name))
+    return Columns([true, pred], [name, name], counts, name, doubts)
 
 
 def _check_2d(shape: tuple[int, ...], name: str) -> None:
@@ -42,5 +45,27 @@ def _check_2d(shape: tuple[int, ...], name: str) -> None:
 
 
 def _named(lines: Array, index: Any, name: str) -> Labels:
-    codes, values, missing = read(index, f"the labels of {name}")[0].factorize()
-    return from_codes(codes[lines], values, missing)
+    return read(index, f"the labels of {name}")[0].take(lines)
+
+
+def _of_margins(frame: Any, counts: Array, name: str) -> Doubts:
+    if min(counts.shape) < 2:
+        return Doubts()
+    # pandas gives both margins one name, "All" by default, in the first level of an index.
+    names = [x[0] if isinstance(x, tuple) else x for x in (frame.index[-1], frame.columns[-1])]
+    is_total = [
+        isinstance(label, str)
+        and np.allclose(lines[:-1].sum(0, float), lines[-1], rtol=1e-9, atol=0)
+        for label, lines in zip(names, (counts, counts.T), strict=True)
+    ]
+    # With two lines, or under a class's own name, a total can come about by chance.
+    is_named = [
+        label == "All" or (all(is_total) and names[0] == names[1] and min(counts.shape) > 2)
+        for label in names
+    ]
+    if not any(total and named for total, named in zip(is_total, is_named, strict=True)):
+        return Doubts()
+    return Doubts({
+        "margins": f"the last row or column of {name} holds the totals of the others, and is "
+        "scored as a label; make the crosstab with margins=False"
+    })  # fmt: skip

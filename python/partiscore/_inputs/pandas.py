@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._inputs.labels import Keys, Labels, from_array, from_arrow
-from partiscore._inputs.values import Array
+from partiscore._inputs.arrow import from_arrow
+from partiscore._inputs.forms import Array
+from partiscore._inputs.labels import Keys, Labels, from_array
 from partiscore._partiscore import Column
 from partiscore._support.extras import is_instance
 
@@ -35,21 +36,25 @@ def from_pandas(source: Any) -> Labels:
         return from_array(values, gaps if (gaps := array.isna()).any() else None)
     if is_instance(array, "pandas.arrays", "DatetimeArray"):
         return from_array(np.asarray(array.tz_convert(None)))
-    if is_instance(array, "pandas.arrays", "NumpyExtensionArray", "SparseArray"):
+    if is_instance(array, "pandas.arrays", "NumpyExtensionArray"):
         return from_array(np.asarray(array))
+    if is_instance(array, "pandas.arrays", "SparseArray"):
+        dense = np.asarray(array)
+        # Integers beside a fill value of NaN would have become floats.
+        return from_array(
+            dense if dense.dtype == array.sp_values.dtype else np.asarray(array, object)
+        )
     codes, distinct = array.factorize()
-    return _from_categories(codes, np.asarray(distinct, dtype=object))
+    return from_array(np.asarray(distinct, dtype=object)).take(codes)
 
 
 def _from_categories(codes: Array, categories: Any) -> Labels:
-    """A negative code is a missing label."""
+    """The code -1 is a missing label."""
+    if categories.dtype == object and categories.inferred_type != "string":
+        # pandas tells apart forms of one value, such as a zoned time and its time in UTC.
+        return from_pandas(categories).take(codes)
 
     def decode(keys: Keys) -> Array:
-        if not len(categories):
-            return keys
-        positions, values, _ = from_pandas(categories.take(np.maximum(keys, 0))).factorize()
-        return values[positions]
+        return from_pandas(categories.take(keys)).per_item()[0]
 
-    textual = is_instance(categories.dtype, "pandas", "StringDtype")
-    may_be_real = categories.dtype.kind in "fO" and not textual
-    return Labels(Column.from_numbers(codes), decode, lambda keys: keys < 0, may_be_real)
+    return Labels(Column.from_codes(codes, -1), decode, categories.dtype.kind == "f")

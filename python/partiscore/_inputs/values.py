@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-import sys
 from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
@@ -13,67 +12,44 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from partiscore._inputs.forms import PLAIN_TYPES, Array, as_objects, comparable, object_array
 from partiscore._support.extras import is_instance
 
-Array = NDArray[Any]
 Mask = NDArray[np.bool_]
 
-_NEVER_MISSING = {str, bytes, int, bool, tuple}
 _NATIVE_TYPES: dict[type, Any] = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
-def object_array(items: Any) -> Array:
-    """A 1-D array of the items as they are, even if they are sequences."""
-    return np.fromiter(items, dtype=object, count=len(items))
+def merge_forms(objects: list[Any], types: set[type]) -> tuple[list[Any], Array | None]:
+    """The labels that unequal objects stand for, and the position of each object among them.
+
+    A missing object has the position -1. There are no positions if nothing was merged or missing.
+    """
+    if types <= PLAIN_TYPES:
+        return objects, None
+    labels: list[Any] = []
+    known = {None: -1}
+    positions = np.empty(len(objects), np.int64)
+    for index, label in enumerate(objects):
+        form = comparable(label)
+        positions[index] = position = known.setdefault(form, len(labels))
+        if position == len(labels):
+            labels.append(form if is_instance(label, "pyarrow", "Scalar") else label)
+    return labels, None if len(labels) == len(objects) else positions
 
 
-def as_objects(values: Array) -> Array:
-    """The labels as Python objects."""
-    objects = values.astype(object)
-    if values.dtype.kind not in "mM":
-        return objects
-    # NumPy turns what Python's own types cannot hold, such as nanoseconds, into integers.
-    micro = (
-        values.astype(f"{values.dtype.kind}8[us]") if values.size and _is_fine(values) else values
-    )
-    plain = micro.astype(object)
-    exact = (micro == values) & np.array([not isinstance(x, int) for x in plain], dtype=bool)
-    return np.where(exact, plain, object_array(values))
-
-
-def _is_fine(times: Array) -> bool:
-    return np.datetime_data(times.dtype)[0] in ("ns", "ps", "fs", "as")
-
-
-def is_missing(label: Any) -> bool:
-    """Whether an object is None, NaN, NaT, NA or null."""
-    if isinstance(label, Decimal):
-        return label.is_nan()
-    if isinstance(label, (float, complex, np.inexact, np.datetime64, np.timedelta64)):
-        return bool(label != label)
-    if is_instance(label, "pyarrow", "Scalar"):
-        return not label.is_valid
-    pandas = sys.modules.get("pandas")
-    return label is None or (pandas is not None and (label is pandas.NA or label is pandas.NaT))
-
-
-def classify(objects: list[Any], types: set[type]) -> tuple[Array, Mask]:
-    """Distinct objects as an array, of a native type if they share one, and which are missing."""
-    values = object_array(objects)
-    missing = np.zeros(len(objects), dtype=bool)
-    if not types <= _NEVER_MISSING:
-        missing[:] = [type(x) not in _NEVER_MISSING and is_missing(x) for x in objects]
-        types = set(map(type, values[~missing]))
-        values[missing] = 0
+def narrowest(labels: list[Any]) -> Array:
+    """Labels as an array, of a native type if they share one."""
+    values, types = object_array(labels), set(map(type, labels))
     if len(types) == 1 and (native := _NATIVE_TYPES.get(types.pop())):
         with contextlib.suppress(OverflowError):
-            values = values.astype(native)
-    return values, missing
+            return values.astype(native)
+    return values
 
 
 def has_infinity(values: Array) -> bool:
     if values.dtype.kind == "O":
-        if set(map(type, values)) <= _NEVER_MISSING:
+        if set(map(type, values)) <= PLAIN_TYPES:
             return False
         return any(
             isinstance(x, (float, np.floating, Decimal)) and abs(x) == math.inf for x in values
@@ -104,11 +80,14 @@ def _survives(array: Array, common: np.dtype[Any]) -> bool:
 def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
     """Which of the values equal one of the wanted labels."""
     if values.dtype.kind not in "biuf":
-        chosen = set(wanted)
-        chosen.update(as_objects(np.array([x]))[0] for x in wanted if isinstance(x, np.generic))
-        return np.fromiter(map(chosen.__contains__, as_objects(values)), bool, values.size)
+        chosen = {*wanted, *map(comparable, wanted)}
+        labels = as_objects(values)
+        forms = labels if set(map(type, labels)) <= PLAIN_TYPES else map(comparable, labels)
+        return np.fromiter(map(chosen.__contains__, forms), bool, values.size)
     found = []
-    for label in wanted:
+    for label in map(comparable, wanted):
+        if isinstance(label, (np.datetime64, np.timedelta64, tuple)):
+            continue
         number = label.item() if isinstance(label, np.generic) else label
         with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(all="ignore"):
             cast = np.array(number).astype(values.dtype).item()

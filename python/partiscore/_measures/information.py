@@ -1,110 +1,264 @@
-"""The information measures that scikit-learn lacks."""
+"""Mutual information, and the similarities made of it."""
 
 from __future__ import annotations
 
-from math import inf
-from typing import Any, Literal, NamedTuple
+from numbers import Real
+from typing import Any
 
-from partiscore._counting.dispatch import count_sources
-from partiscore._counting.policy import Policy
-from partiscore._measures.drop_in import Bound, Mean
-from partiscore._measures.registry import measure
-from partiscore._measures.tables import score, table_of
-from partiscore._support.options import BASE, BOUND, MEAN, invalid, one_of
-from partiscore._table.contingency import Contingency
+import numpy as np
 
-
-class Entropies(NamedTuple):
-    """H(T), H(P), H(T, P), H(T|P) and H(P|T)."""
-
-    true: float
-    pred: float
-    joint: float
-    true_given_pred: float
-    pred_given_true: float
+from partiscore._measures.registry import MEASURES, measure
+from partiscore._measures.tables import (
+    score_like_sklearn,
+    table_like_sklearn,
+)
+from partiscore._partiscore import Table
+from partiscore._support.keywords import Bound, Mean, checks_keywords
+from partiscore._support.options import NON_NEGATIVE, invalid
+from partiscore._table.contingency import Contingency, count_matrix, scorable
 
 
-class Bounds(NamedTuple):
-    """Two upper bounds on the expected mutual information."""
-
-    tight: float
-    loose: float
-
-
-def entropy(labels: Any, *, base: float | None = None) -> float:
-    """The entropy of one clustering: `sum((a / N) log(N / a))` over its sizes `a`.
-
-    Parameters
-    ----------
-    labels : array-like or dict
-        The label of each item.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.entropy(["a", "a", "b", "c"], base=2)
-    1.5
-    """
-    BASE.check("entropy", "base", base)
-    if isinstance(labels, Contingency):
-        raise invalid("entropy", "labels", "one set of labels; for a table, use entropies", labels)
-    counted = count_sources({"labels": labels, "the same labels": labels}, Policy(), None)
-    return counted.table.entropies(base)[0]
-
-
-def entropies(labels_true: Any, labels_pred: Any = None, *, base: float | None = None) -> Entropies:
-    """The marginal, joint and conditional entropies.
-
-    The fields are `true`, `pred`, `joint`, `true_given_pred` and `pred_given_true`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.entropies([0, 0, 1, 1], [0, 0, 1, 2], base=2).pred_given_true
-    0.5
-    """
-    BASE.check("entropies", "base", base)
-    return Entropies(*table_of(labels_true, labels_pred).entropies(base))
-
-
-def expected_mutual_information_bounds(
-    labels_true: Any, labels_pred: Any = None, *, base: float | None = None
-) -> Bounds:
-    """Two upper bounds on the expected mutual information, `tight` and `loose`.
-
-    The loose one is `log((N + R C - R - C) / (N - 1))`. Where they are small beside the
-    mutual information, the correction for chance changes little. See Vinh, Epps and Bailey (2010).
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.expected_mutual_information_bounds([0, 0, 1, 1], [0, 0, 1, 2]).loose
-    0.5108...
-    """
-    BASE.check("expected_mutual_information_bounds", "base", base)
-    return Bounds(*table_of(labels_true, labels_pred).expected_mutual_bounds(base))
-
-
-@measure("information", "lower", symmetric=True, average_method=BOUND)
-def normalized_information_distance(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Bound = "max"
+@measure
+def mutual_info_score(
+    labels_true: Any, labels_pred: Any = None, *, contingency: Any = None, base: float | None = None
 ) -> float:
-    """The normalised information distance (NID), from 0 to 1: the best general choice.
+    """The information that one clustering gives about the other.
 
-    `1 - I / B`. It is a metric only with "max" or "joint". See Vinh, Epps and Bailey (2010).
+    `I = H(T) - H(T|P)`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+    contingency : matrix or Contingency, optional
+        Counts or fractions to use. The labels are then ignored, and may be None.
+    base : float, optional
+        The base of the logarithm: 2 gives bits. The default gives nats.
+
+    Returns
+    -------
+    float
+        At least 0, in the unit of `base`.
+
+    See Also
+    --------
+    normalized_mutual_info_score : The same on a scale from 0 to 1.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
+
+    Examples
+    --------
+    >>> ps.mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.6931...
+    """
+    if contingency is None:
+        return score_like_sklearn("mutual_info_score", labels_true, labels_pred, base=base)
+    formula = MEASURES["mutual_info_score"].with_options(base=base)
+    return _table_of_matrix(contingency).score(formula)
+
+
+@measure
+def expected_mutual_information(
+    contingency: Any, n_samples: Any = None, *, base: float | None = None
+) -> float:
+    """The mean mutual information over all shuffles of the items (EMI).
+
+    The hypergeometric expectation, exact to rounding.
+
+    Parameters
+    ----------
+    contingency : matrix, Contingency or array-like
+        Whole counts, or the true labels.
+    n_samples : int or array-like, optional
+        The total of the counts, which is only checked, or the predicted labels.
+    base : float, optional
+        The base of the logarithm: 2 gives bits. The default gives nats.
+
+    Returns
+    -------
+    float
+        At least 0, in the unit of `base`.
+
+    See Also
+    --------
+    adjusted_mutual_info_score : Mutual information less this, normalised.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
+
+    Examples
+    --------
+    >>> ps.expected_mutual_information([[2, 1, 0], [0, 1, 1], [0, 0, 1]])
+    0.5030...
+    """
+    formula = MEASURES["expected_mutual_information"].with_options(base=base)
+    if hasattr(n_samples, "__len__") and getattr(n_samples, "ndim", None) != 0:
+        return table_like_sklearn(contingency, n_samples).score(formula)
+    table = _table_of_matrix(contingency)
+    expected = table.score(formula)
+    total = int(table.total)
+    if n_samples is not None and not (
+        isinstance(n_samples, (Real, np.ndarray)) and n_samples == total
+    ):
+        rule = f"the table's total, {total}, or left out"
+        raise invalid("expected_mutual_information", "n_samples", rule, n_samples)
+    return expected
+
+
+@measure
+def homogeneity_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """How far each cluster holds only one class, from 0 to 1.
+
+    `1 - H(T|P) / H(T)`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    completeness_score : The same with the sides swapped.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
+    Examples
+    --------
+    >>> ps.homogeneity_score([0, 0, 1, 1], [0, 0, 1, 2])
+    1.0
+    """
+    return score_like_sklearn("homogeneity_score", labels_true, labels_pred)
+
+
+@measure
+def completeness_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """How far each class lies in only one cluster, from 0 to 1.
+
+    `1 - H(P|T) / H(P)`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    homogeneity_score : The same with the sides swapped.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
+    Examples
+    --------
+    >>> ps.completeness_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.6666...
+    """
+    return score_like_sklearn("completeness_score", labels_true, labels_pred)
+
+
+@measure
+def v_measure_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
+    """The weighted harmonic mean of homogeneity and completeness, from 0 to 1.
+
+    `(1 + beta) h c / (beta h + c)`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+    beta : float
+        Above 1 it favours completeness, and below 1 homogeneity.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    homogeneity_completeness_v_measure : This and its two parts.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
+    Examples
+    --------
+    >>> ps.v_measure_score([0, 0, 1, 1], [0, 0, 1, 2], beta=3)
+    0.7272...
+    """
+    return score_like_sklearn("v_measure_score", labels_true, labels_pred, beta=beta)
+
+
+@checks_keywords()
+def homogeneity_completeness_v_measure(
+    labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0
+) -> tuple[float, float, float]:
+    """Homogeneity, completeness and V-measure, from one count.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+    beta : float
+        Above 1 it favours completeness, and below 1 homogeneity.
+
+    Returns
+    -------
+    tuple of float
+        The three scores, each from 0 to 1.
+
+    See Also
+    --------
+    compare : Any measures from one count.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
+    Examples
+    --------
+    >>> ps.homogeneity_completeness_v_measure([0, 0, 1, 1], [0, 0, 1, 2], beta=3)
+    (1.0, 0.6666..., 0.7272...)
+    """
+    NON_NEGATIVE.check("homogeneity_completeness_v_measure", "beta", beta)
+    table = table_like_sklearn(labels_true, labels_pred)
+    return (
+        table.score(MEASURES["homogeneity_score"].default),
+        table.score(MEASURES["completeness_score"].default),
+        table.score(MEASURES["v_measure_score"].with_options(beta=beta)),
+    )
+
+
+@measure
+def normalized_mutual_info_score(
+    labels_true: Any, labels_pred: Any = None, *, average_method: Bound = "arithmetic"
+) -> float:
+    """Mutual information over its bound (NMI), from 0 to 1. It is not corrected for chance.
+
+    `I / B`.
 
     Parameters
     ----------
@@ -113,23 +267,37 @@ def normalized_information_distance(
     average_method : {"min", "geometric", "arithmetic", "max", "joint"}
         The bound B: a mean of the two entropies, or the joint entropy.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    adjusted_mutual_info_score : The same, corrected for chance.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
+
     Examples
     --------
-    >>> ps.normalized_information_distance([0, 0, 1, 1], [0, 0, 1, 2])
-    0.3333...
+    >>> ps.normalized_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2], average_method="max")
+    0.6666...
     """
-    return score(
-        "normalized_information_distance", labels_true, labels_pred, average_method=average_method
+    return score_like_sklearn(
+        "normalized_mutual_info_score", labels_true, labels_pred, average_method=average_method
     )
 
 
-@measure("information", "lower", symmetric=True, bounds=(0, inf), average_method=MEAN)
-def adjusted_information_distance(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Mean = "max"
+@measure
+def adjusted_mutual_info_score(
+    labels_true: Any, labels_pred: Any = None, *, average_method: Mean = "arithmetic"
 ) -> float:
-    """One less the adjusted mutual information. It is no metric, and can exceed 1.
+    """Mutual information corrected for chance (AMI): 1 if identical, and 0 on average by chance.
 
-    See Vinh, Epps and Bailey (2010).
+    `(I - EMI) / (B - EMI)`, with the exact expectation EMI.
 
     Parameters
     ----------
@@ -138,159 +306,31 @@ def adjusted_information_distance(
     average_method : {"min", "geometric", "arithmetic", "max"}
         The mean of the two entropies that serves as the bound B.
 
+    Returns
+    -------
+    float
+        At most 1, and negative if worse than chance.
+
+    See Also
+    --------
+    adjusted_rand_score : The same correction, on pairs of items.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010). Information theoretic measures for clusterings comparison. JMLR
+    11.
+
     Examples
     --------
-    >>> ps.adjusted_information_distance([0, 0, 1, 1], [0, 0, 1, 2])
-    0.6000...
+    >>> ps.adjusted_mutual_info_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.5714...
     """
-    return score(
-        "adjusted_information_distance", labels_true, labels_pred, average_method=average_method
+    return score_like_sklearn(
+        "adjusted_mutual_info_score", labels_true, labels_pred, average_method=average_method
     )
 
 
-@measure("information", "lower", symmetric=True, bounds=(0, inf), average_method=BOUND, base=BASE)
-def information_distance(
-    labels_true: Any,
-    labels_pred: Any = None,
-    *,
-    average_method: Bound = "max",
-    base: float | None = None,
-) -> float:
-    """The information that the clusterings do not share.
-
-    `B - I`. It is a metric with "max", "arithmetic" or "joint".
-    See Vinh, Epps and Bailey (2010).
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    average_method : {"min", "geometric", "arithmetic", "max", "joint"}
-        The bound B: a mean of the two entropies, or the joint entropy.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.information_distance([0, 0, 1, 1], [0, 0, 1, 2])
-    0.3465...
-    """
-    return score(
-        "information_distance", labels_true, labels_pred, average_method=average_method, base=base
-    )
-
-
-@measure(
-    "information",
-    "lower",
-    symmetric=True,
-    bounds=(0, inf),
-    normalize=one_of("log_n", "log_k").or_none(),
-    base=BASE,
-)
-def variation_of_information(
-    labels_true: Any,
-    labels_pred: Any = None,
-    *,
-    normalize: Literal["log_n", "log_k"] | None = None,
-    base: float | None = None,
-) -> float:
-    """The variation of information (VI), a metric.
-
-    `H(T|P) + H(P|T)`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    normalize : {"log_n", "log_k"}, optional
-        Divide by `log N`, or by `2 log max(R, C)`. The result then has no unit.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.variation_of_information([0, 0, 1, 1], [0, 0, 1, 2])
-    0.3465...
-    """
-    return score(
-        "variation_of_information", labels_true, labels_pred, normalize=normalize, base=base
-    )
-
-
-@measure("information", "lower", symmetric=True)
-def normalized_variation_of_information(labels_true: Any, labels_pred: Any = None) -> float:
-    """The variation of information over the joint entropy (NVI), a metric from 0 to 1.
-
-    `1 - I / H(T, P)`. See Vinh, Epps and Bailey (2010).
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-
-    Examples
-    --------
-    >>> ps.normalized_variation_of_information([0, 0, 1, 1], [0, 0, 1, 2])
-    0.3333...
-    """
-    return score("normalized_variation_of_information", labels_true, labels_pred)
-
-
-@measure("information", "lower", symmetric=False)
-def cluster_entropy(labels_true: Any, labels_pred: Any = None) -> float:
-    """How mixed the clusters are, from 0 (pure) to 1.
-
-    `H(T|P) / log R`, for R classes.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-
-    Examples
-    --------
-    >>> ps.cluster_entropy([0, 0, 1, 1], [0, 0, 0, 1])
-    0.6887...
-    """
-    return score("cluster_entropy", labels_true, labels_pred)
-
-
-@measure("information", "lower", symmetric=False, bounds=(0, inf), base=BASE)
-def dom_q0(labels_true: Any, labels_pred: Any = None, *, base: float | None = None) -> float:
-    """Dom's Q0: the length of the classes' description, given the clusters. Lower is better.
-
-    `H(T|P) + sum(log C(b + R - 1, R - 1)) / N` over the cluster sizes `b`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    base : float, optional
-        The base of the logarithm: 2 gives bits. The default gives nats.
-
-    Examples
-    --------
-    >>> ps.dom_q0([0, 0, 1, 1], [0, 0, 1, 2])
-    0.6212...
-    """
-    return score("dom_q0", labels_true, labels_pred, base=base)
-
-
-@measure("information", "higher", symmetric=False)
-def dom_q2_score(labels_true: Any, labels_pred: Any = None) -> float:
-    """Dom's Q2: the Q0 of a perfect clustering over this one's, up to 1.
-
-    `sum(log C(a + R - 1, R - 1)) / (N Q0)` over the class sizes `a`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-
-    Examples
-    --------
-    >>> ps.dom_q2_score([0, 0, 1, 1], [0, 0, 1, 2])
-    0.8842...
-    """
-    return score("dom_q2_score", labels_true, labels_pred)
+def _table_of_matrix(contingency: Any) -> Table:
+    if isinstance(contingency, Contingency):
+        return scorable(contingency)
+    return count_matrix(contingency, "contingency").table

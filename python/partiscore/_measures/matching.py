@@ -1,18 +1,20 @@
-"""The measures that match clusters with classes, and those that score each item."""
+"""The measures that match clusters with classes."""
 
 from __future__ import annotations
 
-from math import inf
 from typing import Any
 
-from partiscore._inputs.values import as_objects
+from partiscore._inputs.forms import as_objects
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import contingency_of, score
-from partiscore._support.options import BOOLEAN, NON_NEGATIVE
+from partiscore._measures.tables import (
+    contingency_of,
+    score,
+)
+from partiscore._support.keywords import checks_keywords
 from partiscore._table.contingency import layout_of, scorable
 
 
-@measure("matching", "higher", symmetric=False)
+@measure
 def purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of items in the majority class of their cluster, up to 1.
 
@@ -23,6 +25,19 @@ def purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    inverse_purity_score : The same with the sides swapped.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.purity_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -31,7 +46,7 @@ def purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("purity_score", labels_true, labels_pred)
 
 
-@measure("matching", "higher", symmetric=False)
+@measure
 def inverse_purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of items in the majority cluster of their class, up to 1.
 
@@ -42,6 +57,19 @@ def inverse_purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    purity_score : The same with the sides swapped.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.inverse_purity_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -50,7 +78,7 @@ def inverse_purity_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("inverse_purity_score", labels_true, labels_pred)
 
 
-@measure("matching", "lower", symmetric=False)
+@measure
 def misclassification_index(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of items that are wrong when each cluster takes its majority class.
 
@@ -61,6 +89,20 @@ def misclassification_index(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; lower is better.
+
+    See Also
+    --------
+    clustering_accuracy_score : With one cluster for each class.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.misclassification_index([0, 0, 1, 1], [0, 0, 0, 1])
@@ -69,7 +111,7 @@ def misclassification_index(labels_true: Any, labels_pred: Any = None) -> float:
     return score("misclassification_index", labels_true, labels_pred)
 
 
-@measure("matching", "higher", symmetric=False)
+@measure
 def set_f_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The F-measure of each class's best cluster, weighted by the size of the class, up to 1.
 
@@ -80,6 +122,20 @@ def set_f_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    larsen_aone_score : The same, with every class counting alike.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.set_f_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -88,7 +144,7 @@ def set_f_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("set_f_score", labels_true, labels_pred)
 
 
-@measure("matching", "higher", symmetric=False)
+@measure
 def larsen_aone_score(labels_true: Any, labels_pred: Any = None) -> float:
     """Larsen and Aone's L: the mean F-measure of each class's best cluster, up to 1.
 
@@ -99,6 +155,20 @@ def larsen_aone_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    set_f_score : The same, weighted by size.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.larsen_aone_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -107,7 +177,7 @@ def larsen_aone_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("larsen_aone_score", labels_true, labels_pred)
 
 
-@measure("matching", "lower", symmetric=True, bounds=(0, inf), normalize=BOOLEAN)
+@measure
 def van_dongen_distance(
     labels_true: Any, labels_pred: Any = None, *, normalize: bool = False
 ) -> float:
@@ -122,6 +192,20 @@ def van_dongen_distance(
     normalize : bool
         Divide by `2 N`.
 
+    Returns
+    -------
+    int or float
+        At least 0; lower is better.
+
+    See Also
+    --------
+    purity_score : Its part for the columns, as a score.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.van_dongen_distance([0, 0, 1, 1], [0, 0, 1, 2])
@@ -130,7 +214,7 @@ def van_dongen_distance(
     return score("van_dongen_distance", labels_true, labels_pred, normalize=normalize)
 
 
-@measure("matching", "higher", symmetric=True)
+@measure
 def clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of items that the best one-to-one matching of clusters to classes gets right.
 
@@ -141,6 +225,20 @@ def clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> floa
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    best_matching : The matching itself.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.clustering_accuracy_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -149,6 +247,75 @@ def clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> floa
     return score("clustering_accuracy_score", labels_true, labels_pred)
 
 
+@measure
+def normalized_clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The mean recall of the classes under the best one-to-one matching, rescaled.
+
+    `(S - 1) / (R - 1)`, where S is the heaviest matching by `n / a`. A small class counts as much
+    as a large one.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1; negative only if there are more clusters than classes.
+
+    See Also
+    --------
+    clustering_accuracy_score : With every item counting alike.
+
+    References
+    ----------
+    Gagolewski (2025). Normalised clustering accuracy: an asymmetric external cluster validity
+    measure. Journal of Classification 42. doi:10.1007/s00357-024-09482-2
+
+    Examples
+    --------
+    >>> ps.normalized_clustering_accuracy_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.5
+    """
+    return score("normalized_clustering_accuracy_score", labels_true, labels_pred)
+
+
+@measure
+def pair_sets_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The pair sets index: a one-to-one matching in which every cluster counts alike.
+
+    `(S - E) / (max(R, C) - E)`, where S is the heaviest matching by `n / max(a, b)` and E its value
+    by chance.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    normalized_clustering_accuracy_score : An asymmetric score of the same kind.
+
+    References
+    ----------
+    Rezaei and Fränti (2016). Set matching measures for external cluster validity. IEEE TKDE 28.
+    doi:10.1109/TKDE.2016.2551240
+
+    Examples
+    --------
+    >>> ps.pair_sets_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.3333...
+    """
+    return score("pair_sets_score", labels_true, labels_pred)
+
+
+@checks_keywords()
 def best_matching(labels_true: Any, labels_pred: Any = None) -> dict[Any, Any]:
     """The matching behind `clustering_accuracy_score`, as `{predicted label: true label}`.
 
@@ -159,6 +326,20 @@ def best_matching(labels_true: Any, labels_pred: Any = None) -> dict[Any, Any]:
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    dict
+        The true label of each matched cluster.
+
+    See Also
+    --------
+    clustering_accuracy_score : The share of items that it gets right.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
 
     Examples
     --------
@@ -173,62 +354,3 @@ def best_matching(labels_true: Any, labels_pred: Any = None) -> dict[Any, Any]:
     order = cols.argsort()[: (cols < layout.plain_lines(1)).sum()]
     pred, true = layout.labels[1][cols[order]], layout.labels[0][rows[order]]
     return dict(zip(as_objects(pred), as_objects(true), strict=True))
-
-
-@measure("items", "higher", symmetric=False)
-def bcubed_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
-    """The mean share of an item's cluster that has the item's class, up to 1.
-
-    `sum(n**2 / b) / N`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-
-    Examples
-    --------
-    >>> ps.bcubed_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
-    1.0
-    """
-    return score("bcubed_precision_score", labels_true, labels_pred)
-
-
-@measure("items", "higher", symmetric=False)
-def bcubed_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
-    """The mean share of an item's class that is in the item's cluster, up to 1.
-
-    `sum(n**2 / a) / N`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-
-    Examples
-    --------
-    >>> ps.bcubed_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
-    0.75
-    """
-    return score("bcubed_recall_score", labels_true, labels_pred)
-
-
-@measure("items", "higher", symmetric=True, beta=NON_NEGATIVE)
-def bcubed_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
-    """The F-measure of B-cubed precision and recall, up to 1.
-
-    `(1 + beta**2) P R / (beta**2 P + R)`.
-
-    Parameters
-    ----------
-    labels_true, labels_pred : array-like
-        The labels of the same items, or one `Contingency` in place of both.
-    beta : float
-        Above 1 it favours recall, and below 1 precision.
-
-    Examples
-    --------
-    >>> ps.bcubed_f_score([0, 0, 1, 1], [0, 0, 1, 2])
-    0.8571...
-    """
-    return score("bcubed_f_score", labels_true, labels_pred, beta=beta)

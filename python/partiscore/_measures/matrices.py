@@ -8,22 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from partiscore import _partiscore
-from partiscore._counting.labelled import Labelled
-from partiscore._counting.policy import axis_of
-from partiscore._measures.tables import (
-    NAMES,
-    given_table,
-    read_like_sklearn,
-    refuse_missing,
-    table_like_sklearn,
-)
+from partiscore._measures.tables import given_table, labelled_like_sklearn, table_like_sklearn
 from partiscore._support.extras import require
+from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import BOOLEAN, NON_NEGATIVE, invalid
 from partiscore._table.contingency import layout_of
 from partiscore._table.layout import Layout
 
 
+@checks_keywords()
 def contingency_matrix(
     labels_true: Any,
     labels_pred: Any = None,
@@ -45,6 +38,15 @@ def contingency_matrix(
     dtype : data type
         The type of the counts. A count that it cannot hold is an error.
 
+    Returns
+    -------
+    ndarray or sparse matrix
+        The counts, of shape (classes, clusters).
+
+    See Also
+    --------
+    Contingency : The same counts with their labels, for any number of clusters.
+
     Examples
     --------
     >>> ps.contingency_matrix(["a", "a", "b"], [1, 2, 2])
@@ -57,13 +59,14 @@ def contingency_matrix(
         raise ValueError("Cannot set 'eps' when sparse=True")
     dtype = _numeric(dtype)
     table = given_table(labels_true, labels_pred)
-    layout = layout_of(table) if table else _count(labels_true, labels_pred)
+    layout = layout_of(table) if table else Layout(labelled_like_sklearn(labels_true, labels_pred))
     if sparse:
         return layout.sparse(_csr_type(), dtype)
     matrix = layout.dense(dtype, "sparse=True")
     return matrix if eps is None else matrix + eps
 
 
+@checks_keywords()
 def pair_confusion_matrix(labels_true: Any, labels_pred: Any = None) -> NDArray[Any]:
     """The ordered pairs of items, as `[[TN, FP], [FN, TP]]`: twice the `pair_counts`.
 
@@ -77,6 +80,10 @@ def pair_confusion_matrix(labels_true: Any, labels_pred: Any = None) -> NDArray[
     ndarray of shape (2, 2)
         Of int64; of Python integers where those would overflow; of floats for fractions.
 
+    See Also
+    --------
+    pair_counts : The unordered pairs, by name.
+
     Examples
     --------
     >>> ps.pair_confusion_matrix([0, 0, 1, 1], [0, 0, 1, 2])
@@ -87,14 +94,6 @@ def pair_confusion_matrix(labels_true: Any, labels_pred: Any = None) -> NDArray[
     tp, fp, fn, tn = (2 * count for count in table.pair_counts())
     whole_type = np.int64 if tp + fp + fn + tn < 2**63 else object
     return np.array([[tn, fp], [fn, tp]], np.float64 if table.fractional else whole_type)
-
-
-def _count(labels_true: Any, labels_pred: Any) -> Layout:
-    sides = read_like_sklearn(labels_true, labels_pred)
-    table, keys = _partiscore.count(sides[0].column, sides[1].column)
-    for labels, distinct, name in zip(sides, keys, NAMES, strict=True):
-        refuse_missing(labels, distinct, name)
-    return Layout(Labelled(table, (axis_of(sides[0], keys[0]), axis_of(sides[1], keys[1]))))
 
 
 def _numeric(dtype: Any) -> np.dtype[Any]:

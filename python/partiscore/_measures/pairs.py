@@ -1,13 +1,16 @@
-"""The measures on pairs of items that scikit-learn lacks."""
+"""The measures on pairs of items."""
 
 from __future__ import annotations
 
-from math import inf
 from typing import Any, NamedTuple
 
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import score, table_of
-from partiscore._support.options import BOOLEAN, NON_NEGATIVE
+from partiscore._measures.tables import (
+    score,
+    score_like_sklearn,
+    table_of,
+)
+from partiscore._support.keywords import checks_keywords
 
 
 class PairCounts(NamedTuple):
@@ -19,6 +22,7 @@ class PairCounts(NamedTuple):
     tn: float
 
 
+@checks_keywords()
 def pair_counts(labels_true: Any, labels_pred: Any = None) -> PairCounts:
     """The unordered pairs of items, as `(tp, fp, fn, tn)`.
 
@@ -30,6 +34,19 @@ def pair_counts(labels_true: Any, labels_pred: Any = None) -> PairCounts:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    PairCounts
+        The four counts.
+
+    See Also
+    --------
+    pair_confusion_matrix : The same for ordered pairs.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.pair_counts([0, 0, 1, 1], [0, 0, 1, 2])
@@ -38,7 +55,7 @@ def pair_counts(labels_true: Any, labels_pred: Any = None) -> PairCounts:
     return PairCounts(*table_of(labels_true, labels_pred).pair_counts())
 
 
-@measure("pairs", "higher", symmetric=False)
+@measure
 def pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of predicted pairs that are true, from 0 to 1.
 
@@ -49,6 +66,19 @@ def pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    pair_recall_score : The same with the sides swapped.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.pair_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -57,7 +87,7 @@ def pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("pair_precision_score", labels_true, labels_pred)
 
 
-@measure("pairs", "higher", symmetric=False)
+@measure
 def pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The share of true pairs that are predicted, from 0 to 1.
 
@@ -68,6 +98,19 @@ def pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    pair_precision_score : The same with the sides swapped.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.pair_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -76,7 +119,7 @@ def pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("pair_recall_score", labels_true, labels_pred)
 
 
-@measure("pairs", "higher", symmetric=True, beta=NON_NEGATIVE)
+@measure
 def pair_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
     """The F-measure of pair precision and pair recall, from 0 to 1.
 
@@ -89,6 +132,19 @@ def pair_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0
     beta : float
         Above 1 it favours recall, and below 1 precision.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    bcubed_f_score : An F-measure that large clusters do not dominate.
+
+    References
+    ----------
+    Manning, Raghavan and Schütze (2008). Introduction to Information Retrieval.
+
     Examples
     --------
     >>> ps.pair_f_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -97,7 +153,173 @@ def pair_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0
     return score("pair_f_score", labels_true, labels_pred, beta=beta)
 
 
-@measure("pairs", "higher", symmetric=True)
+@measure
+def adjusted_pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """Pair precision corrected for chance: the adjusted Wallace coefficient.
+
+    `(P - e) / (1 - e)`, where P is pair precision and e the share of all pairs that are true.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1, and negative if worse than chance.
+
+    See Also
+    --------
+    adjusted_rand_score : The harmonic mean of this and the adjusted recall.
+
+    References
+    ----------
+    Severiano, Pinto, Ramirez and Carriço (2011). Adjusted Wallace coefficient as a measure of
+    congruence between typing methods. Journal of Clinical Microbiology 49. doi:10.1128/JCM.00624-11
+
+    Examples
+    --------
+    >>> ps.adjusted_pair_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
+    1.0
+    """
+    return score("adjusted_pair_precision_score", labels_true, labels_pred)
+
+
+@measure
+def adjusted_pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """Pair recall corrected for chance: the adjusted Wallace coefficient.
+
+    `(R - e) / (1 - e)`, where R is pair recall and e the share of all pairs that are predicted.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1, and negative if worse than chance.
+
+    See Also
+    --------
+    adjusted_rand_score : The harmonic mean of this and the adjusted precision.
+
+    References
+    ----------
+    Severiano, Pinto, Ramirez and Carriço (2011). Adjusted Wallace coefficient as a measure of
+    congruence between typing methods. Journal of Clinical Microbiology 49. doi:10.1128/JCM.00624-11
+
+    Examples
+    --------
+    >>> ps.adjusted_pair_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.4
+    """
+    return score("adjusted_pair_recall_score", labels_true, labels_pred)
+
+
+@measure
+def rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The share of pairs of items on which the clusterings agree, from 0 to 1.
+
+    `(TP + TN) / (TP + FP + FN + TN)`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    adjusted_rand_score : The same, corrected for chance.
+
+    References
+    ----------
+    Hubert and Arabie (1985). Comparing partitions. Journal of Classification 2.
+    doi:10.1007/BF01908075
+
+    Examples
+    --------
+    >>> ps.rand_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.8333...
+    """
+    return score_like_sklearn("rand_score", labels_true, labels_pred)
+
+
+@measure
+def adjusted_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The Rand index corrected for chance (ARI): 1 if identical, and 0 on average by chance.
+
+    `2 (TP TN - FP FN) / ((TP + FN)(FN + TN) + (TP + FP)(FP + TN))`.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1, and negative if worse than chance.
+
+    See Also
+    --------
+    adjusted_mutual_info_score : The same correction, on information.
+
+    References
+    ----------
+    Hubert and Arabie (1985). Comparing partitions. Journal of Classification 2.
+    doi:10.1007/BF01908075
+
+    Examples
+    --------
+    >>> ps.adjusted_rand_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.5714...
+    """
+    return score_like_sklearn("adjusted_rand_score", labels_true, labels_pred)
+
+
+@measure
+def standardized_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """How many standard deviations the Rand index lies above its mean by chance.
+
+    The mean and the variance are exact, over all shuffles of the items. This measures the evidence
+    against independence, so it grows with N. It needs whole counts.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        A z-score, and 0 if every shuffle scores alike.
+
+    See Also
+    --------
+    adjusted_rand_score : The size of the agreement.
+
+    References
+    ----------
+    Romano, Vinh, Bailey and Verspoor (2016). Adjusting for chance clustering comparison measures.
+    JMLR 17.
+
+    Examples
+    --------
+    >>> ps.standardized_rand_score([0, 0, 1, 1], [0, 0, 1, 2])
+    1.4142...
+    """
+    return score("standardized_rand_score", labels_true, labels_pred)
+
+
+@measure
 def pair_jaccard_score(labels_true: Any, labels_pred: Any = None) -> float:
     """The Jaccard index of the true and the predicted pairs, from 0 to 1.
 
@@ -108,6 +330,20 @@ def pair_jaccard_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    pair_f_score : A score that ranks clusterings in the same order.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.pair_jaccard_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -116,7 +352,40 @@ def pair_jaccard_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("pair_jaccard_score", labels_true, labels_pred)
 
 
-@measure("pairs", "higher", symmetric=True, bounds=(-1, 1))
+@measure
+def fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The geometric mean of pair precision and pair recall, from 0 to 1.
+
+    `TP / sqrt((TP + FP)(TP + FN))`, and 0 whenever TP is 0.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        From 0 to 1; higher is better.
+
+    See Also
+    --------
+    pair_f_score : The harmonic mean of the same two.
+
+    References
+    ----------
+    Fowlkes and Mallows (1983). A method for comparing two hierarchical clusterings. JASA 78.
+    doi:10.1080/01621459.1983.10478008
+
+    Examples
+    --------
+    >>> ps.fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.7071...
+    """
+    return score_like_sklearn("fowlkes_mallows_score", labels_true, labels_pred)
+
+
+@measure
 def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
     """Hubert's Gamma: the correlation between being together on the two sides, from -1 to 1.
 
@@ -127,6 +396,20 @@ def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
 
+    Returns
+    -------
+    float
+        From -1 to 1; higher is better.
+
+    See Also
+    --------
+    adjusted_rand_score : The same numerator over another bound.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
+
     Examples
     --------
     >>> ps.hubert_gamma_score([0, 0, 1, 1], [0, 0, 1, 2])
@@ -135,7 +418,7 @@ def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
     return score("hubert_gamma_score", labels_true, labels_pred)
 
 
-@measure("pairs", "lower", symmetric=True, bounds=(0, inf), normalize=BOOLEAN)
+@measure
 def mirkin_distance(labels_true: Any, labels_pred: Any = None, *, normalize: bool = False) -> float:
     """The number of ordered pairs on which the clusterings disagree.
 
@@ -147,6 +430,20 @@ def mirkin_distance(labels_true: Any, labels_pred: Any = None, *, normalize: boo
         The labels of the same items, or one `Contingency` in place of both.
     normalize : bool
         Divide by `N**2`.
+
+    Returns
+    -------
+    int or float
+        At least 0; lower is better.
+
+    See Also
+    --------
+    rand_score : The share of pairs on which they agree.
+
+    References
+    ----------
+    Rosenberg and Hirschberg (2007). V-measure: a conditional entropy-based external cluster
+    evaluation measure. EMNLP-CoNLL.
 
     Examples
     --------

@@ -1,49 +1,53 @@
-"""The single-number measures by name, and what is known of each."""
+"""The single-number measures: each core `Spec`, with the function that carries its name."""
 
 from __future__ import annotations
 
-import difflib
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._support.options import InvalidParameterError, Rule, invalid
+from partiscore._support.keywords import Function, checks_keywords
+from partiscore._support.options import (
+    BASE,
+    BOOLEAN,
+    BOUND,
+    MEAN,
+    NON_NEGATIVE,
+    InvalidParameterError,
+    Rule,
+    one_of,
+)
+from partiscore._support.spelling import suggestion
 
-Function = TypeVar("Function", bound=Callable[..., float])
-Family = Literal["information", "pairs", "matching", "items"]
-
-ALIASES = {
-    "ari": "adjusted_rand_score",
-    "ami": "adjusted_mutual_info_score",
-    "nmi": "normalized_mutual_info_score",
-    "nid": "normalized_information_distance",
-    "nvi": "normalized_variation_of_information",
-    "vi": "variation_of_information",
+_OPTION_OF_SETTING = {
+    "Mean": ("average_method", MEAN),
+    "Bound": ("average_method", BOUND),
+    "Beta": ("beta", NON_NEGATIVE),
+    "Base": ("base", BASE),
+    "Normalize": ("normalize", BOOLEAN),
+    "Scale": ("normalize", one_of("log_n", "log_k").or_none()),
+    "Symmetric": ("symmetric", BOOLEAN),
 }
 
 
-@dataclass(frozen=True)
 class Entry:
     function: Callable[..., float]
-    family: Family
-    better: Literal["higher", "lower"] | None
-    symmetric: bool
-    """With the default options."""
-    bounds: tuple[float, float]
-    rules: Mapping[str, Rule]
-    """One for each option."""
 
-    @cached_property
-    def name(self) -> str:
-        return self.function.__name__
+    def __init__(self, spec: _partiscore.Spec) -> None:
+        self.spec = spec
+        self.name, self.family, self.better = spec.name, spec.family, spec.better
+        self.symmetric, self.bounds = spec.symmetric, spec.bounds
+        self.rules: Mapping[str, Rule] = dict(_OPTION_OF_SETTING[each] for each in spec.settings)
 
     @cached_property
     def default(self) -> _partiscore.Measure:
         """The core's measure with the defaults of the function."""
-        return self.with_options()
+        return _partiscore.Measure(self.name, **self._defaults)
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
@@ -54,47 +58,54 @@ class Entry:
         for option, value in options.items():
             if option not in self.rules:
                 own = ", ".join(self.rules) or "no options"
-                raise InvalidParameterError(f"{self.name} has no option {option!r}; it takes {own}")
-            self.rules[option].check(self.name, option, value)
+                raise InvalidParameterError(
+                    f"{self.name} has no option {option!r}; it takes {own}"
+                    + suggestion(option, self.rules)
+                )
+            if value is not self._defaults[option]:
+                self.rules[option].check(self.name, option, value)
         return _partiscore.Measure(self.name, **{**self._defaults, **options})
 
-    def is_symmetric(self, options: Mapping[str, Any]) -> bool:
-        return self.symmetric and options.get("beta", 1) == 1
+
+MEASURES = {spec.name: Entry(spec) for spec in _partiscore.specs()}
+FAMILIES = list(dict.fromkeys(entry.family for entry in MEASURES.values()))
 
 
-MEASURES: dict[str, Entry] = {}
+def measure(function: Function) -> Function:
+    """Tie a function to the spec of its name."""
+    checked = checks_keywords()(function)
+    MEASURES[function.__name__].function = checked
+    return checked
 
 
-def measure(
-    family: Family,
-    better: Literal["higher", "lower"] | None,
-    *,
-    symmetric: bool,
-    bounds: tuple[float, float] = (0, 1),
-    **rules: Rule,
-) -> Callable[[Function], Function]:
-    """Register a function under its own name, which is also that of its formula in the core."""
+def list_measures() -> dict[str, NDArray[Any]]:
+    """List every single-number measure.
 
-    def register(function: Function) -> Function:
-        MEASURES[function.__name__] = Entry(function, family, better, symmetric, bounds, rules)
-        return function
+    Returns
+    -------
+    dict of arrays
+        `name`; `family`; `better`, which is "higher", "lower" or None; and, with the default
+        options, whether it is `symmetric` and its range from `low` to `high`.
 
-    return register
+    See Also
+    --------
+    compare : Computes any of them from one count.
 
-
-def look_up(name: object, function: str, parameter: str) -> Entry:
-    """The measure that a user named."""
-    for entry in MEASURES.values():
-        if name is entry.function or (
-            isinstance(name, str) and ALIASES.get(name, name) == entry.name
-        ):
-            return entry
-    close = (
-        difflib.get_close_matches(name.lower(), [*MEASURES, *ALIASES])
-        if isinstance(name, str)
-        else []
-    )
-    examples = ", ".join(map(repr, close or ["purity_score", *ALIASES]))
-    raise invalid(
-        function, parameter, f"the name of a single-number measure, such as {examples}", name
-    )
+    Examples
+    --------
+    >>> measures = ps.list_measures()
+    >>> measures["name"][measures["family"] == "items"].tolist()[:2]
+    ['bcubed_precision_score', 'bcubed_recall_score']
+    """
+    entries = MEASURES.values()
+    columns = {
+        field: np.array([getattr(entry, field) for entry in entries], kind)
+        for field, kind in (
+            ("name", object),
+            ("family", object),
+            ("better", object),
+            ("symmetric", bool),
+        )
+    }
+    low, high = np.array([entry.bounds for entry in entries]).T.copy()
+    return {**columns, "low": low, "high": high}

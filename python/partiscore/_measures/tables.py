@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.policy import check_finite, missing_error
-from partiscore._inputs.containers import check_shapes, read_flat
+from partiscore._counting.labelled import Axis, Labelled
+from partiscore._counting.tables import check_finite, missing_error
+from partiscore._inputs.door import LIKE_SKLEARN, WITH_TABLE, Columns, Request, enter
 from partiscore._inputs.labels import Keys, Labels
 from partiscore._measures.registry import MEASURES
 from partiscore._partiscore import Table, count_integers
 from partiscore._support.options import InvalidParameterError
-from partiscore._table.contingency import Contingency, scorable
-
-NAMES = ("labels_true", "labels_pred")
-
-_MISSING_ADVICE = (
-    "or the like); leave them out, or score Contingency(labels_true, labels_pred, missing='drop')"
-)
+from partiscore._support.warn import warn
+from partiscore._table.contingency import Contingency, count, scorable, wrap
 
 
 def score(name: str, labels_true: Any, labels_pred: Any, **options: Any) -> float:
@@ -45,7 +39,9 @@ def table_of(labels_true: Any, labels_pred: Any) -> Table:
 
 
 def contingency_of(labels_true: Any, labels_pred: Any) -> Contingency:
-    return given_table(labels_true, labels_pred) or Contingency(labels_true, labels_pred)
+    return given_table(labels_true, labels_pred) or wrap(
+        count({"labels_true": labels_true, "labels_pred": labels_pred}, {}, WITH_TABLE)
+    )
 
 
 def given_table(labels_true: Any, labels_pred: Any) -> Contingency | None:
@@ -60,32 +56,37 @@ def given_table(labels_true: Any, labels_pred: Any) -> Contingency | None:
     return labels_true if is_table else None
 
 
-def read_like_sklearn(labels_true: Any, labels_pred: Any) -> tuple[Labels, Labels]:
-    """One dimension, paired by position."""
-    true, pred = read_flat(labels_true, NAMES[0]), read_flat(labels_pred, NAMES[1])
-    check_shapes({NAMES[0]: (len(true.column),), NAMES[1]: (len(pred.column),)})
-    return true, pred
+def labelled_like_sklearn(labels_true: Any, labels_pred: Any) -> Labelled:
+    columns, table, keys = _count_like_sklearn(labels_true, labels_pred, keep=True)
+    rows, cols = map(Axis.of, columns.labels, keys)
+    return Labelled(table, (rows, cols))
 
 
-def refuse_missing(labels: Labels, keys: Keys, name: str) -> None:
-    if labels.is_missing(keys).any():
-        raise missing_error(name, _MISSING_ADVICE)
+def _count_like_sklearn(
+    labels_true: Any, labels_pred: Any, keep: bool
+) -> tuple[Columns, Table, list[Keys]]:
+    sources = {"labels_true": labels_true, "labels_pred": labels_pred}
+    columns = enter(Request.of(sources, LIKE_SKLEARN))
+    true, pred = columns.labels
+    table, keys = _partiscore.count(true.column, pred.column, keep=keep)
+    for labels, distinct, name in zip(columns.labels, keys, sources, strict=True):
+        if labels.column.gap_key is not None and labels.is_missing(distinct).any():
+            raise missing_error(name, LIKE_SKLEARN, columns)
+    return columns, table, keys
 
 
 def table_like_sklearn(labels_true: Any, labels_pred: Any) -> Table:
     if table := given_table(labels_true, labels_pred):
         return scorable(table)
-    sides = read_like_sklearn(labels_true, labels_pred)
-    counted, keys = _partiscore.count(sides[0].column, sides[1].column, keep=False)
-    arguments = list(zip(sides, keys, NAMES, (labels_true, labels_pred), strict=True))
-    for labels, distinct, name, _ in arguments:
-        refuse_missing(labels, distinct, name)
+    columns, counted, keys = _count_like_sklearn(labels_true, labels_pred, keep=False)
+    sides = columns.labels
     if sides[0].may_be_real or sides[1].may_be_real:
-        kinds = [_target_kind(*argument) for argument in arguments]
+        kinds = list(map(_target_kind, sides, keys, columns.names, (labels_true, labels_pred)))
         if "continuous" in kinds:
-            _warn(
+            warn(
                 f"Clustering metrics expects discrete values but received {kinds[0]} values for "
-                f"label, and {kinds[1]} values for target"
+                f"label, and {kinds[1]} values for target",
+                UserWarning,
             )
     return counted
 
@@ -112,11 +113,3 @@ def _target_kind(labels: Labels, keys: Keys, name: str, source: Any) -> str:
         else np.array([x for x in values if not isinstance(x, int)], float)
     )
     return "continuous" if ((floats % 1 != 0) | (np.abs(floats) > 2.0**63)).any() else discrete
-
-
-def _warn(message: str) -> None:
-    """Blame the first caller outside this package."""
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("partiscore."):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, UserWarning, stacklevel=level)

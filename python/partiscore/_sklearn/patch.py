@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from partiscore._measures import drop_in, matrices
+from partiscore._measures import information, matrices, pairs
 from partiscore._support.extras import require
 
 _REPLACEMENTS = (
-    drop_in.adjusted_mutual_info_score,
-    drop_in.adjusted_rand_score,
-    drop_in.completeness_score,
-    drop_in.expected_mutual_information,
-    drop_in.fowlkes_mallows_score,
-    drop_in.homogeneity_completeness_v_measure,
-    drop_in.homogeneity_score,
-    drop_in.mutual_info_score,
-    drop_in.normalized_mutual_info_score,
-    drop_in.rand_score,
-    drop_in.v_measure_score,
+    information.adjusted_mutual_info_score,
+    pairs.adjusted_rand_score,
+    information.completeness_score,
+    information.expected_mutual_information,
+    pairs.fowlkes_mallows_score,
+    information.homogeneity_completeness_v_measure,
+    information.homogeneity_score,
+    information.mutual_info_score,
+    information.normalized_mutual_info_score,
+    pairs.rand_score,
+    information.v_measure_score,
     matrices.contingency_matrix,
     matrices.pair_confusion_matrix,
 )

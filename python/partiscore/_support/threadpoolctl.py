@@ -40,7 +40,7 @@ def _register(threadpoolctl: Any) -> None:
 
 
 class _ImportWatcher:
-    """threadpoolctl has no entry points, so this waits for its import and does nothing else."""
+    """threadpoolctl has no entry points, so this waits for its import, and then leaves."""
 
     _searching = False
 
@@ -61,6 +61,8 @@ class _ImportWatcher:
                 execute(module)
                 if module.__name__ == name:
                     _register(module)
+                    # A new list, since another thread's import may be walking the old one.
+                    sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
 
             spec.loader.exec_module = execute_and_register  # type: ignore[method-assign]
         return spec

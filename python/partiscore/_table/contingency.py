@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from partiscore._counting.dask import is_dask
-from partiscore._counting.dispatch import count_sources
-from partiscore._counting.labelled import Labelled, add, are_equal
-from partiscore._counting.policy import Policy
-from partiscore._inputs.join import from_groups, is_keyed
-from partiscore._inputs.matrix import items_of_matrix
+from partiscore._counting.dispatch import count_request
+from partiscore._counting.labelled import Labelled
+from partiscore._counting.policy import Policy, both_policies
+from partiscore._counting.sums import add, are_equal, stack
+from partiscore._counting.tables import count_columns
+from partiscore._inputs.door import WITH_OPTIONS, WITH_TABLE, Caller, Request, Sources
+from partiscore._inputs.groups import read_groups
+from partiscore._inputs.join import is_keyed
+from partiscore._inputs.lazy import computed, is_dask_column
+from partiscore._inputs.matrix import read_matrix
+from partiscore._inputs.suspects import Doubts
 from partiscore._partiscore import Table
 from partiscore._support.extras import require
-from partiscore._support.options import ALIGN, InvalidParameterError
+from partiscore._support.keywords import Align, Missing, Options, Unpack, checks_keywords
+from partiscore._support.options import InvalidParameterError, invalid
 from partiscore._table.layout import Layout
 from partiscore._table.storage import from_state, to_state
-
-Missing = Literal["raise", "drop", "label", "singletons"]
-Align = Literal["position", "id"] | None
 
 _MOST_SHOWN_LINES = 30
 
@@ -42,10 +46,12 @@ class Contingency:
 
     Parameters
     ----------
-    labels_true, labels_pred : array-like or dict
-        The labels of the same items, in any equal shapes.
+    labels_true, labels_pred : array-like, dict or sequence of sets
+        The labels of the same items, in any equal shapes, or the members of each cluster.
     missing : {"raise", "drop", "label", "singletons"}
         What becomes of items labelled None, NaN, NaT, NA, null or masked.
+    missing_true, missing_pred : the same, optional
+        The rule for one side, in place of `missing`.
     ignore_true, ignore_pred : label or list of labels, optional
         Items with these labels are left out.
     noise_true, noise_pred : label or list of labels, optional
@@ -67,12 +73,15 @@ class Contingency:
 
     __slots__ = ("__weakref__", "_labelled", "_layout")
 
+    @checks_keywords()
     def __init__(
         self,
         labels_true: Any,
         labels_pred: Any,
         *,
         missing: Missing = "raise",
+        missing_true: Missing | None = None,
+        missing_pred: Missing | None = None,
         ignore_true: Any = None,
         ignore_pred: Any = None,
         noise_true: Any = None,
@@ -80,12 +89,24 @@ class Contingency:
         align: Align = None,
         sample_weight: Any = None,
     ) -> None:
-        policy = Policy.of(missing, (ignore_true, ignore_pred), (noise_true, noise_pred))
-        sources = {"labels_true": labels_true, "labels_pred": labels_pred}
-        self._hold(_count(sources, "sample_weight", sample_weight, policy, align))
+        options = Options(
+            missing=missing,
+            missing_true=missing_true,
+            missing_pred=missing_pred,
+            ignore_true=ignore_true,
+            ignore_pred=ignore_pred,
+            noise_true=noise_true,
+            noise_pred=noise_pred,
+            align=align,
+            sample_weight=sample_weight,
+        )
+        self._hold(count({"labels_true": labels_true, "labels_pred": labels_pred}, options))
 
     @classmethod
-    def from_counts(cls, true: Any, pred: Any, counts: Any, **options: Any) -> Contingency:
+    @checks_keywords(Options)
+    def from_counts(
+        cls, true: Any, pred: Any, counts: Any, **options: Unpack[Options]
+    ) -> Contingency:
         """Make a table from the rows of a `GROUP BY`. Repeated pairs add up.
 
         Parameters
@@ -101,16 +122,16 @@ class Contingency:
         array([[3, 0],
                [0, 5]])
         """
-        if counts is None or options.pop("sample_weight", None) is not None:
+        if counts is None or options.get("sample_weight") is not None:
             raise InvalidParameterError(
                 "from_counts takes its weights as counts, and no sample_weight beside them; "
                 "multiply the counts by the weights"
             )
-        align = options.pop("align", None)
-        if align == "id" and not any(is_keyed(x) or is_dask(x) for x in (true, pred, counts)):
-            align = None  # the rows of a table that was joined by id are already paired
-        policy = _policy("from_counts", options)
-        return wrap(_count({"true": true, "pred": pred}, "counts", counts, policy, align), cls)
+        has_ids = any(is_keyed(each) or is_dask_column(each) for each in (true, pred, counts))
+        if options.get("align") == "id" and not has_ids:
+            options["align"] = None  # the rows of a table that was joined by id are already paired
+        options["sample_weight"] = counts
+        return wrap(count({"true": true, "pred": pred}, options, weights_name="counts"), cls)
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Contingency:
@@ -130,7 +151,8 @@ class Contingency:
         return wrap(count_matrix(matrix, "matrix"), cls)
 
     @classmethod
-    def from_groups(cls, true_sets: Any, pred_sets: Any, **options: Any) -> Contingency:
+    @checks_keywords(Options)
+    def from_groups(cls, true_sets: Any, pred_sets: Any, **options: Unpack[Options]) -> Contingency:
         """Make a table from the members of each cluster.
 
         Parameters
@@ -147,11 +169,33 @@ class Contingency:
         array([[1, 1],
                [0, 1]])
         """
-        weights, align = options.pop("sample_weight", None), options.pop("align", None)
-        policy = _policy("from_groups", options)
         given = {"true_sets": true_sets, "pred_sets": pred_sets}
-        sources = {name: from_groups(groups, name) for name, groups in given.items()}
-        return wrap(_count(sources, "sample_weight", weights, policy, align), cls)
+        return wrap(
+            count({name: read_groups(sets, name) for name, sets in given.items()}, options), cls
+        )
+
+    @classmethod
+    def stack(cls, tables: Iterable[Contingency]) -> Contingency:
+        """Put tables on the diagonal, for images or documents whose ids mean nothing across them.
+
+        Adding such tables would merge object 1 of each image into one object.
+
+        Parameters
+        ----------
+        tables : iterable of Contingency
+            The parts. Each label becomes `(position, label)`.
+
+        Examples
+        --------
+        >>> parts = [ps.Contingency([1, 1], [1, 1]), ps.Contingency([1, 1], [2, 2])]
+        >>> ps.Contingency.stack(parts).true_labels.tolist()
+        [(0, 1), (1, 1)]
+        """
+        parts = list(tables) if isinstance(tables, Iterable) else [None]
+        labelled = [part._labelled for part in parts if isinstance(part, Contingency)]
+        if len(labelled) < len(parts):
+            raise invalid("stack", "tables", "an iterable of Contingency tables", tables)
+        return wrap(stack(labelled or [cls([], [])._labelled]), cls)
 
     @property
     def n_samples(self) -> float:
@@ -217,7 +261,7 @@ class Contingency:
             return NotImplemented
         return wrap(add([self._labelled, other._labelled]), type(self))
 
-    def __radd__(self, other: Literal[0]) -> Contingency:
+    def __radd__(self, other: int) -> Contingency:
         """`sum` starts from zero."""
         return self if type(other) is int and other == 0 else NotImplemented
 
@@ -275,8 +319,8 @@ def scorable(table: Contingency) -> Table:
     labelled = table._labelled
     if labelled.had_items and not labelled.table.total:
         raise ValueError(
-            "no items are left to score: every one was dropped or has no weight; check missing, "
-            "ignore_true, ignore_pred and sample_weight, and that both sides use the same ids"
+            "no items are left to score: every one was dropped or has no weight; check the options "
+            "and the weights with which they were counted, and that both sides use the same ids"
         )
     return labelled.table
 
@@ -292,25 +336,22 @@ def describe(table: Contingency) -> str:
     return ", ".join(f"{n:,} {one if n == 1 else several}" for n, one, several in amounts)
 
 
-def count_matrix(matrix: Any, name: str) -> Labelled:
-    return replace(Policy("label").count(items_of_matrix(matrix, name)), had_items=False)
-
-
-def _policy(method: str, options: dict[str, Any]) -> Policy:
-    missing = options.pop("missing", "raise")
-    ignore, noise = (
-        [options.pop(f"{option}_{side}", None) for side in ("true", "pred")]
-        for option in ("ignore", "noise")
-    )
-    if options:
-        raise TypeError(f"{method}() got an unexpected keyword argument {next(iter(options))!r}")
-    return Policy.of(missing, ignore, noise)
-
-
-def _count(
-    sources: dict[str, Any], weights_name: str, weights: Any, policy: Policy, align: Align
+def count(
+    labels: Sources,
+    options: Mapping[str, Any],
+    caller: Caller = WITH_OPTIONS,
+    weights_name: str = "sample_weight",
 ) -> Labelled:
-    ALIGN.check("Contingency", "align", align)
-    if weights is not None:
-        sources = {**sources, weights_name: weights}
-    return count_sources(sources, policy, align)
+    """The table of two sources, under the options of `Contingency`."""
+    policies = both_policies(options, "Contingency")
+    weights = options.get("sample_weight")
+    return count_request(
+        Request.of(labels, caller, options.get("align"), weights, weights_name), policies
+    )
+
+
+def count_matrix(matrix: Any, name: str) -> Labelled:
+    columns = read_matrix(computed({name: matrix})[name], name)
+    counted = count_columns(columns, [Policy(missing="label")] * 2, WITH_TABLE)
+    counted.doubts.warn()
+    return replace(counted, had_items=False, doubts=Doubts())

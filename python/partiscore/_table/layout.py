@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._counting.labelled import Axis, Labelled
-from partiscore._inputs.values import Array, as_objects, sorting_order
+from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.values import sorting_order
 from partiscore._partiscore import Table
 
 _MOST_LINES = 2**32 - 2
@@ -40,7 +41,7 @@ class Layout:
         labels = []
         for side, order in enumerate(self._orders):
             axis = self._source.axes[side].take(order)
-            values = axis.values
+            values = self._source.axes[side].values[order]
             if axis.missing.any():
                 values = as_objects(values)
                 values[axis.missing] = None

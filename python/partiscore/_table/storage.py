@@ -17,13 +17,17 @@ from __future__ import annotations
 
 import copyreg
 import pickle
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Axis, Labelled, add
+from partiscore._counting.labelled import Axis, Labelled
+from partiscore._counting.sums import add
+from partiscore._inputs.forms import Array, object_array
 from partiscore._inputs.labels import from_array
-from partiscore._inputs.values import Array, has_infinity, object_array
+from partiscore._inputs.suspects import Doubts
+from partiscore._inputs.values import has_infinity
 from partiscore._partiscore import Table
 
 _VERSION = 1
@@ -137,5 +141,9 @@ def _require(condition: Any, complaint: str) -> None:
         raise ValueError(complaint)
 
 
+def _from_worker(state: dict[str, Any], doubts: Doubts) -> Labelled:
+    return replace(from_state(state), doubts=doubts)
+
+
 # Dask sends the tables of chunks between its workers.
-copyreg.pickle(Labelled, lambda labelled: (from_state, (to_state(labelled),)))
+copyreg.pickle(Labelled, lambda labelled: (_from_worker, (to_state(labelled), labelled.doubts)))

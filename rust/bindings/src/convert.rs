@@ -1,11 +1,14 @@
 //! Values on their way between Python and the core.
 
-use numpy::PyArray1;
+use std::collections::HashMap;
+
 use numpy::prelude::*;
+use numpy::{PyArray1, PyReadonlyArray1};
 use partiscore_core::measures::Value;
 use partiscore_core::memory;
 use partiscore_core::table::{Fate, Side};
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::runtime::exception;
@@ -29,13 +32,23 @@ pub fn number(py: Python, value: Value) -> PyResult<Py<PyAny>> {
     }
 }
 
-/// The fate that Python gives as 0, 1 or 2.
-pub fn fate_of(code: u8) -> Fate {
-    match code {
-        0 => Fate::Keep,
-        1 => Fate::Singletons,
-        _ => Fate::Drop,
+/// The fates, each at the position that is its code in Python.
+const FATES: [Fate; 3] = [Fate::Keep, Fate::Singletons, Fate::Drop];
+
+/// The code of each fate, by name.
+#[pyfunction]
+pub fn fate_codes() -> HashMap<String, u8> {
+    FATES.iter().map(|fate| format!("{fate:?}")).zip(0..).collect()
+}
+
+/// The fates that have these codes.
+pub fn fates_of(codes: &PyReadonlyArray1<u8>) -> PyResult<Vec<Fate>> {
+    let mut fates = memory::with_capacity(codes.len()).map_err(exception)?;
+    for &code in codes.as_slice()? {
+        let fate = FATES.get(usize::from(code));
+        fates.push(*fate.ok_or_else(|| PyValueError::new_err("unknown fate"))?);
     }
+    Ok(fates)
 }
 
 /// Rows for axis 0, and columns for axis 1.

@@ -5,16 +5,19 @@ mod convert;
 mod input;
 mod runtime;
 
-#[pyo3::pymodule]
+// `input::objects` borrows the items of lists and arrays, which only the GIL makes safe.
+#[pyo3::pymodule(gil_used = true)]
 mod _partiscore {
     #[pymodule_export]
     use crate::{
-        api::measure::Measure,
+        api::measure::{Measure, Spec, specs},
         api::pairwise::{Labeling, pairwise},
         api::table::{Table, count, count_integers},
+        convert::fate_codes,
         input::arrow::read_arrow,
         input::column::{Column, floats_of},
         input::objects::encode_objects,
+        input::text::{Dictionary, read_fixed_width, read_strings},
         runtime::{
             CountError, get_num_threads, instruction_levels, instructions, set_num_threads,
             use_instructions,

@@ -19,6 +19,14 @@ pub enum Error {
     TotalTooLarge,
     #[error("more than 2**32 - 2 distinct labels on one side; score a sample of the items")]
     TooManyLabels,
+    #[error("more than 2**32 - 2 entries, which this cannot index; score a sample of the items")]
+    TooManyItems,
+    #[error("this measure needs the whole table, and cannot be updated step by step")]
+    NeedsTable,
+    #[error("its buffers are malformed: {0}; check the program that made them")]
+    MalformedInput(&'static str),
+    #[error("the labels changed while they were read; pass a copy")]
+    LabelsChanged,
     #[error("the cells do not describe a table: {0}")]
     MalformedTable(&'static str),
     #[error(
@@ -27,10 +35,10 @@ pub enum Error {
     )]
     FractionalSingleton,
     #[error(
-        "the correction for chance needs whole counts, but this table was given fractions; \
-         use whole weights, or a measure without the correction such as NMI"
+        "this measure needs whole counts, but the table was given fractions; use whole weights, \
+         or a measure that does not correct for chance, such as NMI"
     )]
-    ChanceNeedsWholeCounts,
+    NeedsWholeCounts,
     #[error(
         "this table of fractions has a negative number of pairs, as a table of probabilities \
          does; multiply it by the number of items"

@@ -1,18 +1,19 @@
 //! Measures of agreement between two clusterings.
 //!
 //! Data flows one way: [`keys`] present labels as integers, [`count`] turns two columns of keys
-//! into a [`table::Table`], and [`measures`] see only that table.
+//! into a [`table::Table`], [`stats`] sum it up, and [`measures`] see only those statistics.
 //!
 //! ```
 //! use partiscore_core::keys::Numbers;
-//! use partiscore_core::measures::{Measure, Memo, Options, Scorer};
+//! use partiscore_core::measures::{Measure, Options};
+//! use partiscore_core::stats::{Memo, TableStats};
 //! use partiscore_core::{Runner, count::count};
 //!
 //! let (truth, pred) = (Numbers(vec![0, 0, 1, 1]), Numbers(vec![7, 7, 8, 9]));
 //! let runner = Runner::new(1);
 //! let table = count(&truth, &pred, None, runner)?.table;
 //! let purity = Measure::named("purity_score", Options::default()).unwrap();
-//! assert_eq!(Scorer::new(&table, &Memo::default(), runner).score(&purity)?.as_f64(), 1.0);
+//! assert_eq!(purity.score(&TableStats::new(&table, &Memo::default(), runner))?.as_f64(), 1.0);
 //! # Ok::<(), partiscore_core::Error>(())
 //! ```
 

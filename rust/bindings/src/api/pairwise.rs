@@ -2,16 +2,19 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use numpy::PyReadwriteArray1;
 use numpy::prelude::*;
-use partiscore_core::batch::pairwise::{self as core, Entries, Pairwise};
+use numpy::{PyReadonlyArray1, PyReadwriteArray1};
+use partiscore_core::batch::{
+    self as core,
+    pairwise::{Entries, Pairwise},
+};
 use partiscore_core::keys::Key;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::measure::Measure;
 use crate::convert::Vector;
-use crate::convert::fate_of;
+use crate::convert::fates_of;
 use crate::input::Column;
 use crate::runtime::{run, run_polling};
 
@@ -28,8 +31,10 @@ impl Labeling {
         Ok((Self(labeling), keys.into_pyarray(py)))
     }
 
-    fn set_fate(&mut self, code: Key, fate: u8) {
-        self.0.except(code, fate_of(fate));
+    /// Sets what becomes of the items of each code.
+    fn set_fates(&mut self, fates: PyReadonlyArray1<u8>) -> PyResult<()> {
+        self.0.set_fates(fates_of(&fates)?);
+        Ok(())
     }
 }
 

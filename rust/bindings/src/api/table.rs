@@ -3,16 +3,17 @@
 use numpy::prelude::*;
 use numpy::{PyReadonlyArray1, PyUntypedArray};
 use partiscore_core::keys::{Key, Keys};
-use partiscore_core::measures::{Memo, Scorer};
+use partiscore_core::measures::Value;
+use partiscore_core::stats::{self, Memo, Stats, TableStats};
 use partiscore_core::table::{self, Cells, Edited};
 use partiscore_core::{Result, count as counting, memory};
 use pyo3::prelude::*;
 
 use super::measure::{Measure, unit_of};
-use crate::convert::{Vector, fate_of, number, side_of, to_numpy};
+use crate::convert::{Vector, fates_of, number, side_of, to_numpy};
 use crate::input::Column;
 use crate::input::ndarray;
-use crate::runtime::{exception, run};
+use crate::runtime::run;
 
 /// A table without labels, and what has been computed from it.
 #[pyclass(frozen, module = "partiscore._partiscore")]
@@ -68,9 +69,9 @@ impl Table {
     fn compute<T: Send>(
         &self,
         py: Python,
-        work: impl FnOnce(Scorer) -> Result<T> + Send,
+        work: impl FnOnce(TableStats) -> Result<T> + Send,
     ) -> PyResult<T> {
-        run(py, |runner| work(Scorer::new(&self.table, &self.memo, runner)))
+        run(py, |runner| work(TableStats::new(&self.table, &self.memo, runner)))
     }
 }
 
@@ -110,6 +111,11 @@ impl Table {
         Ok((rows as u64, cols as u64))
     }
 
+    /// The number of non-zero cells, with singletons taken apart.
+    fn filled(&self, py: Python) -> PyResult<f64> {
+        run(py, |runner| Ok(self.table.profile(runner)?.filled))
+    }
+
     fn sums<'py>(&self, py: Python<'py>, axis: usize) -> PyResult<Vector<'py, f64>> {
         to_numpy(py, self.table.sums(side_of(axis)).iter().copied())
     }
@@ -131,20 +137,18 @@ impl Table {
         rows: PyReadonlyArray1<u8>,
         cols: PyReadonlyArray1<u8>,
     ) -> PyResult<(Self, [Vector<'py, u32>; 2], f64)> {
-        let fates =
-            |codes: &[u8]| memory::collect(codes.iter().copied().map(fate_of)).map_err(exception);
-        let (rows, cols) = (fates(rows.as_slice()?)?, fates(cols.as_slice()?)?);
+        let (rows, cols) = (fates_of(&rows)?, fates_of(&cols)?);
         let Edited { table, origins, dropped } =
             run(py, |runner| self.table.edit([&rows, &cols], runner))?;
         Ok((table.into(), origins.map(|origins| origins.into_pyarray(py)), dropped))
     }
 
     fn score(&self, py: Python, measure: &Measure) -> PyResult<Py<PyAny>> {
-        number(py, self.compute(py, |scorer| scorer.score(&measure.0))?)
+        number(py, self.compute(py, |stats| measure.0.score(&stats))?)
     }
 
     fn entropies(&self, py: Python, base: Option<f64>) -> PyResult<[f64; 5]> {
-        let entropies = self.compute(py, |scorer| scorer.entropies())?;
+        let entropies = self.compute(py, |stats| stats.entropies())?;
         let ([truth, pred], [true_given_pred, pred_given_true]) =
             (entropies.marginal, entropies.conditional);
         Ok([truth, pred, entropies.joint(), true_given_pred, pred_given_true]
@@ -152,21 +156,20 @@ impl Table {
     }
 
     fn expected_mutual_bounds(&self, py: Python, base: Option<f64>) -> PyResult<[f64; 2]> {
-        Ok(self
-            .compute(py, |scorer| scorer.expected_mutual_bounds())?
-            .map(|nats| nats / unit_of(base)))
+        Ok(self.compute(py, stats::expected_mutual_bounds)?.map(|nats| nats / unit_of(base)))
     }
 
     fn pair_counts(&self, py: Python) -> PyResult<Vec<Py<PyAny>>> {
-        self.compute(py, |scorer| scorer.pair_counts())?
-            .into_iter()
-            .map(|count| number(py, count))
-            .collect()
+        let pairs = self.compute(py, |stats| stats.pairs())?;
+        let rounded =
+            [pairs.both, pairs.pred_only, pairs.true_only, pairs.neither].map(Value::Real);
+        let counts = pairs.exact.map_or(rounded, |exact| exact.map(|n| Value::Count(n as u128)));
+        counts.into_iter().map(|count| number(py, count)).collect()
     }
 
     /// The matched cells, as positions in `cells`.
-    fn best_matching<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, usize>> {
-        Ok(self.compute(py, |scorer| scorer.best_matching())?.into_pyarray(py))
+    fn best_matching<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, u32>> {
+        Ok(self.compute(py, stats::best_matching)?.into_pyarray(py))
     }
 
     /// The best match, the overlap and the entropy of each row or column.
@@ -175,7 +178,7 @@ impl Table {
         py: Python<'py>,
         axis: usize,
     ) -> PyResult<(Vector<'py, u32>, Vector<'py, f64>, Vector<'py, f64>)> {
-        let lines = self.compute(py, |scorer| scorer.line_summaries(side_of(axis)))?;
+        let lines = self.compute(py, |table| stats::line_summaries(table, side_of(axis)))?;
         Ok((
             to_numpy(py, lines.iter().map(|line| line.best_match))?,
             to_numpy(py, lines.iter().map(|line| line.overlap))?,

@@ -1,57 +1,94 @@
 //! A column of labels, ready to be counted.
 
+use std::sync::Arc;
+
 use numpy::prelude::*;
 use numpy::{PyReadonlyArray1, PyUntypedArray};
-use partiscore_core::keys::{self, Dictionary, FixedWidth, Key, Keys, Nullable, Numbers};
-use partiscore_core::{Result, Runner, count, memory};
+use partiscore_core::keys::{self, Key, Keys, Lookup, Nullable, Number, Swapped};
+use partiscore_core::{Result, Runner, count};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use super::ndarray;
 use crate::convert::{Vector, to_numpy};
-use crate::runtime::{exception, run};
+use crate::runtime::run;
 
-/// Keys, and what is needed to turn them back into labels.
+/// Keys, of which at most one stands for all the missing labels.
 #[pyclass(frozen, module = "partiscore._partiscore")]
 pub struct Column {
     pub keys: Box<dyn Keys>,
-    /// The key of the items that a mask or Arrow marks as missing.
+    /// The key of the missing labels, if there can be any.
     #[pyo3(get)]
     pub gap_key: Option<Key>,
-    /// For strings: the string of each key.
-    pub dictionary: Dictionary,
+    /// The key of NaN or NaT, which here stands for the label whose own key is `gap_key`.
+    #[pyo3(get)]
+    pub swapped_key: Option<Key>,
+}
+
+/// The key that a type keeps for its own missing value.
+pub fn native_gap(numpy_kind: u8) -> Option<Key> {
+    match numpy_kind {
+        b'f' => Some(f64::NAN.key()),
+        b'm' | b'M' => Some(Key::MIN),
+        _ => None,
+    }
 }
 
 impl Column {
-    /// A column without gaps, whose keys need no dictionary.
-    pub fn plain(keys: Box<dyn Keys>) -> Self {
-        Self { keys, gap_key: None, dictionary: Dictionary::default() }
+    /// A column that is missing where it has the key `gap_key`, and where `gaps` is not zero.
+    pub fn new(values: Box<dyn Keys>, gap_key: Option<Key>, gaps: Option<Box<dyn Keys>>) -> Self {
+        let keys = match (gap_key, gaps) {
+            (Some(gap_key), Some(gaps)) => Box::new(Nullable { values, gaps, gap_key }),
+            _ => values,
+        };
+        Self { keys, gap_key, swapped_key: None }
     }
 
-    /// A column of strings.
-    pub fn of_texts(chunks: &[&dyn keys::Texts], runner: Runner) -> Result<Self> {
-        let (codes, dictionary) = keys::encode_texts(chunks, runner)?;
-        Ok(Self { dictionary, ..Self::plain(Box::new(Numbers(codes))) })
+    /// A column of numbers or times, whose type may have a missing value of its own.
+    pub fn of_numbers(
+        values: Box<dyn Keys>,
+        native_gap: Option<Key>,
+        gaps: Option<Box<dyn Keys>>,
+        runner: Runner,
+    ) -> Result<Self> {
+        let Some(native_gap) = native_gap else {
+            let gap_key = gaps.as_ref().map(|_| keys::unused_key(&*values, runner)).transpose()?;
+            return Ok(Self::new(values, gap_key, gaps));
+        };
+        let unswapped = Self::new(values, Some(native_gap), gaps).keys;
+        let (keys, gap_key) = Swapped::near_labels(unswapped, native_gap);
+        Ok(Self { keys, gap_key: Some(gap_key), swapped_key: Some(native_gap) })
     }
 
-    /// The same column, missing where `gaps` is not zero.
-    pub fn with_gaps(self, gaps: Box<dyn Keys>, runner: Runner) -> Result<Self> {
-        let gap_key = keys::unused_key(&*self.keys, runner)?;
-        let keys = Box::new(Nullable { values: self.keys, gaps, gap_key });
-        Ok(Self { keys, gap_key: Some(gap_key), dictionary: self.dictionary })
-    }
-
-    fn masked(self, py: Python, mask: Option<&Bound<PyUntypedArray>>) -> PyResult<Self> {
-        let Some(gaps) = mask.map(numbers).transpose()? else { return Ok(self) };
-        if gaps.len() != self.keys.len() {
-            return Err(PyValueError::new_err("the mask is not as long as the labels"));
-        }
-        run(py, |runner| self.with_gaps(gaps, runner))
+    /// The keys at some positions, and a gap at any position outside the column.
+    pub fn lookup(&self, runner: Runner) -> Result<impl Fn(Box<dyn Keys>) -> Self + use<>> {
+        let gap_key = self.gap_key.map_or_else(|| keys::unused_key(&*self.keys, runner), Ok)?;
+        let (dictionary, swapped_key) =
+            (Arc::new(keys::read_all(&*self.keys, runner)?), self.swapped_key);
+        Ok(move |positions| Self {
+            keys: Box::new(Lookup { positions, dictionary: dictionary.clone(), gap_key }),
+            gap_key: Some(gap_key),
+            swapped_key,
+        })
     }
 }
 
-fn numbers(array: &Bound<PyUntypedArray>) -> PyResult<Box<dyn Keys>> {
+/// The keys of an array of numbers or times.
+pub fn numbers(array: &Bound<PyUntypedArray>) -> PyResult<Box<dyn Keys>> {
     ndarray::keys_of(array).ok_or_else(|| PyTypeError::new_err("expected a 1-D array of numbers"))
+}
+
+/// The keys of a mask over this many items.
+pub fn gaps_of(
+    mask: Option<&Bound<PyUntypedArray>>,
+    len: usize,
+) -> PyResult<Option<Box<dyn Keys>>> {
+    match mask.map(numbers).transpose()? {
+        Some(gaps) if gaps.len() != len => {
+            Err(PyValueError::new_err("the mask does not fit the labels"))
+        }
+        gaps => Ok(gaps),
+    }
 }
 
 #[pymethods]
@@ -62,46 +99,38 @@ impl Column {
         array: &Bound<PyUntypedArray>,
         mask: Option<&Bound<PyUntypedArray>>,
     ) -> PyResult<Self> {
-        Self::plain(numbers(array)?).masked(array.py(), mask)
+        let (values, gaps) = (numbers(array)?, gaps_of(mask, array.len())?);
+        match native_gap(array.dtype().kind()) {
+            None if gaps.is_none() => Ok(Self::new(values, None, None)),
+            native => run(array.py(), |runner| Self::of_numbers(values, native, gaps, runner)),
+        }
     }
 
+    /// A column of integers, of which one may mark the gaps.
     #[staticmethod]
-    fn from_fixed_width(
-        data: PyReadonlyArray1<u8>,
-        width: std::num::NonZeroUsize,
-        mask: Option<&Bound<PyUntypedArray>>,
-    ) -> PyResult<Self> {
-        let texts = FixedWidth { bytes: data.as_slice()?, width: width.get() };
-        run(data.py(), |runner| Self::of_texts(&[&texts], runner))?.masked(data.py(), mask)
+    fn from_codes(codes: &Bound<PyUntypedArray>, gap_key: Option<Key>) -> PyResult<Self> {
+        Ok(Self::new(numbers(codes)?, gap_key, None))
     }
 
     fn __len__(&self) -> usize {
         self.keys.len()
     }
 
+    /// The items at some positions. A negative position is a gap.
+    fn take(&self, positions: &Bound<PyUntypedArray>) -> PyResult<Self> {
+        let (py, positions) = (positions.py(), numbers(positions)?);
+        run(py, |runner| Ok(self.lookup(runner)?(positions)))
+    }
+
+    /// The key of each item.
+    fn to_keys<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, Key>> {
+        Ok(run(py, |runner| keys::read_all(&*self.keys, runner))?.into_pyarray(py))
+    }
+
     /// A code from zero up for each item, and the key of each code.
     fn encode<'py>(&self, py: Python<'py>) -> PyResult<(Vector<'py, u32>, Vector<'py, Key>)> {
         let interned = run(py, |runner| count::encode(&*self.keys, runner))?;
         Ok((interned.ids.into_pyarray(py), interned.keys.into_pyarray(py)))
-    }
-
-    /// The strings of some keys, end to end, and where each ends.
-    fn texts<'py>(
-        &self,
-        keys: PyReadonlyArray1<'py, Key>,
-    ) -> PyResult<(Vector<'py, u8>, Vector<'py, u64>)> {
-        let texts = keys
-            .as_slice()?
-            .iter()
-            .map(|&key| self.dictionary.text(key as usize).unwrap_or_default());
-        let mut bytes =
-            memory::with_capacity(texts.clone().map(<[u8]>::len).sum()).map_err(exception)?;
-        let ends = memory::collect(texts.map(|text| {
-            bytes.extend_from_slice(text);
-            bytes.len() as u64
-        }))
-        .map_err(exception)?;
-        Ok((bytes.into_pyarray(keys.py()), ends.into_pyarray(keys.py())))
     }
 }
 

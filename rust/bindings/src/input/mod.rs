@@ -4,5 +4,9 @@ pub mod arrow;
 pub mod column;
 pub mod ndarray;
 pub mod objects;
+pub mod text;
 
 pub use column::Column;
+
+/// Objects between two checks for signals.
+const CHECK_EVERY: usize = 1 << 14;

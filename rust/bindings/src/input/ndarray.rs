@@ -22,7 +22,7 @@ impl Number for Flag {
     }
 }
 
-/// The keys of an array of booleans, integers or floats, or `None` for any other array.
+/// The keys of an array of booleans, integers, floats or times, or `None` for any other array.
 pub fn keys_of(array: &Bound<PyUntypedArray>) -> Option<Box<dyn Keys>> {
     let dtype = array.dtype();
     match (dtype.kind(), dtype.itemsize()) {
@@ -30,7 +30,7 @@ pub fn keys_of(array: &Bound<PyUntypedArray>) -> Option<Box<dyn Keys>> {
         (b'i', 1) => read::<i8>(array),
         (b'i', 2) => read::<i16>(array),
         (b'i', 4) => read::<i32>(array),
-        (b'i', 8) => read::<i64>(array),
+        (b'i' | b'm' | b'M', 8) => read::<i64>(array),
         (b'u', 1) => read::<u8>(array),
         (b'u', 2) => read::<u16>(array),
         (b'u', 4) => read::<u32>(array),

@@ -8,13 +8,12 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyList};
 
-use crate::input::ndarray::Strided;
+use super::CHECK_EVERY;
+use super::ndarray::Strided;
 use crate::runtime::exception;
 
 /// Slots for objects seen lately. Labels are mostly the same few objects, which need no hashing.
 const RECENT: usize = 1 << 12;
-/// Objects between two checks for signals.
-const CHECK_EVERY: usize = 1 << 14;
 
 type Encoded<'py> = (Bound<'py, PyAny>, Option<Bound<'py, PyList>>);
 

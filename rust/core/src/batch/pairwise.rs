@@ -2,11 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::count::{Counted, count, encode};
-use crate::keys::{Key, Keys, Numbers};
-use crate::measures::{Measure, Memo, Scorer, TermCache};
-use crate::table::{Fate, Table};
-use crate::{Error, Result, Runner, memory};
+use super::Labeling;
+use crate::count::{Counted, count};
+use crate::measures::Measure;
+use crate::stats::chance::TermCache;
+use crate::stats::{Memo, TableStats};
+use crate::table::Table;
+use crate::{Error, Result, Runner};
 
 /// Setting up and scoring a table costs about as much as counting this many items.
 const STEPS_PER_TABLE: usize = 4096;
@@ -14,37 +16,6 @@ const STEPS_PER_TABLE: usize = 4096;
 const PAIRS_PER_TASK: usize = 16;
 /// Tasks should be at least this many, to keep all threads busy to the end.
 const LEAST_TASKS: usize = 256;
-
-/// A labeling, encoded once in the narrowest integers that hold its clusters.
-pub struct Labeling {
-    codes: Box<dyn Keys>,
-    /// The code of the items that are not kept as a cluster, and what becomes of them.
-    exception: Option<(Key, Fate)>,
-}
-
-impl Labeling {
-    /// Encodes a column, and returns the key of each code too.
-    pub fn new(column: &dyn Keys, runner: Runner) -> Result<(Self, Vec<Key>)> {
-        let interned = encode(column, runner)?;
-        let ids = interned.ids.iter();
-        let codes: Box<dyn Keys> = match interned.keys.len() {
-            ..=0x100 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u8))?)),
-            0x101..=0x1_0000 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u16))?)),
-            _ => Box::new(Numbers(interned.ids)),
-        };
-        Ok((Self { codes, exception: None }, interned.keys))
-    }
-
-    /// Sets what becomes of the items that have this code.
-    pub fn except(&mut self, code: Key, fate: Fate) {
-        self.exception = Some((code, fate));
-    }
-
-    fn fates(&self, codes: &[Key]) -> Result<Vec<Fate>> {
-        let fate = |&code: &Key| self.exception.filter(|e| e.0 == code).map_or(Fate::Keep, |e| e.1);
-        memory::collect(codes.iter().map(fate))
-    }
-}
 
 /// Which entries of the matrix are computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,10 +70,8 @@ impl Pairwise<'_> {
                     runner.check()?;
                     let table = self.table(row, col, runner)?;
                     let memo = Memo::default();
-                    *score = Scorer::new(&table, &memo, runner)
-                        .sharing(terms)
-                        .score(&self.measure)?
-                        .as_f64();
+                    let stats = TableStats::new(&table, &memo, runner).sharing(terms);
+                    *score = self.measure.score(&stats)?.as_f64();
                     done.fetch_add(1, Relaxed);
                 }
                 Ok(())
@@ -128,7 +97,7 @@ impl Pairwise<'_> {
     fn table(&self, row: usize, col: usize, runner: Runner) -> Result<Table> {
         let (truth, pred) = (self.rows[row], self.cols[col]);
         let Counted { mut table, keys } = count(&*truth.codes, &*pred.codes, None, runner)?;
-        if truth.exception.or(pred.exception).is_some() {
+        if truth.has_exceptions() || pred.has_exceptions() {
             table = table.edit([&truth.fates(&keys[0])?, &pred.fates(&keys[1])?], runner)?.table;
         }
         let (shared, needed) = (table.total() as usize, self.least_overlap);

@@ -6,10 +6,12 @@
 mod grid;
 mod hash;
 mod sample;
+mod text;
 
 pub use hash::intern::Interned;
 use hash::{condensed, intern, packed};
 use sample::Sample;
+pub use text::{Dictionary, encode_texts};
 
 use crate::exec::TASK_STEPS;
 use crate::keys::{Key, Keys, read_all};
@@ -50,7 +52,11 @@ pub fn count(
 /// Numbers the distinct keys of one column.
 pub fn encode(column: &dyn Keys, runner: Runner) -> Result<Interned> {
     // Interning reads each key more than once, so it needs a copy that no other thread can change.
-    let keys = read_all(column, runner)?;
+    encode_keys(&read_all(column, runner)?, runner)
+}
+
+/// Numbers the distinct keys of a list.
+pub(crate) fn encode_keys(keys: &[Key], runner: Runner) -> Result<Interned> {
     let parts = memory::collect(keys.chunks(TASK_STEPS))?;
     intern::intern(&parts, |&key| (key, 1.0), runner)
 }

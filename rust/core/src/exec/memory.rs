@@ -49,6 +49,15 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     Ok(collected)
 }
 
+/// Where each of some consecutive pieces ends.
+pub(crate) fn running_sums(lengths: impl ExactSizeIterator<Item = usize>) -> Result<Vec<usize>> {
+    let mut end = 0;
+    collect(lengths.map(|len| {
+        end += len;
+        end
+    }))
+}
+
 /// Appends one value.
 #[inline]
 pub fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {

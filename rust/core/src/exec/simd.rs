@@ -64,7 +64,7 @@ impl Level {
 
     /// Runs `kernel`, which must be marked `#[inline(always)]`, with this level's instructions.
     #[inline(always)]
-    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+    pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         match self.0 {
             Instructions::Portable => kernel(),
             // SAFETY: only `available` makes this level, after it has detected these features.

@@ -16,11 +16,7 @@ pub struct Chunked {
 impl Chunked {
     /// Joins the chunks end to end.
     pub fn new(chunks: Vec<Box<dyn Keys>>) -> Result<Self> {
-        let mut end = 0;
-        let ends = memory::collect(chunks.iter().map(|chunk| {
-            end += chunk.len();
-            end
-        }))?;
+        let ends = memory::running_sums(chunks.iter().map(|chunk| chunk.len()))?;
         Ok(Self { chunks, ends })
     }
 }
@@ -65,10 +61,64 @@ impl Keys for Nullable {
         self.values.fill(start, keys, level);
         let mut gaps = Reader::new(&*self.gaps, level);
         for (block, keys) in ranges(start..start + keys.len(), BLOCK).zip(keys.chunks_mut(BLOCK)) {
-            for (key, &gap) in keys.iter_mut().zip(gaps.read(block)) {
-                *key = if gap == 0 { *key } else { self.gap_key };
+            let (gaps, gap_key) = (gaps.read(block), self.gap_key);
+            level.run(
+                #[inline(always)]
+                || {
+                    for (key, &gap) in keys.iter_mut().zip(gaps) {
+                        *key = if gap == 0 { *key } else { gap_key };
+                    }
+                },
+            );
+        }
+    }
+}
+
+/// A column in which two keys have changed places.
+pub struct Swapped {
+    values: Box<dyn Keys>,
+    keys: [Key; 2],
+}
+
+impl Swapped {
+    /// Moves a far-off key that marks gaps, such as NaN's, next to the labels, so that a small
+    /// range stays small. Returns the column, and the key that its gaps now have.
+    pub fn near_labels(values: Box<dyn Keys>, gap_key: Key) -> (Box<dyn Keys>, Key) {
+        /// Enough stretches to meet the least of a few hundred labels, mostly.
+        const STRETCHES: usize = 64;
+        let (mut least, mut has_gaps) = (Key::MAX, false);
+        let mut reader = Reader::new(&*values, Level::preferred());
+        for stretch in ranges(0..values.len(), values.len().div_ceil(STRETCHES).max(BLOCK)) {
+            for &key in reader.read(stretch.start..stretch.end.min(stretch.start + BLOCK / 8)) {
+                has_gaps |= key == gap_key;
+                least = if key == gap_key { least } else { least.min(key) };
             }
         }
+        if !has_gaps {
+            return (values, gap_key);
+        }
+        // Should a label have this key after all, it takes the far-off one.
+        let near = least.wrapping_sub(1);
+        (Box::new(Self { values, keys: [gap_key, near] }), near)
+    }
+}
+
+impl Keys for Swapped {
+    fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    fn fill(&self, start: usize, keys: &mut [Key], level: Level) {
+        self.values.fill(start, keys, level);
+        let [first, second] = self.keys;
+        level.run(
+            #[inline(always)]
+            || {
+                for key in keys {
+                    *key ^= if *key == first || *key == second { first ^ second } else { 0 };
+                }
+            },
+        );
     }
 }
 

@@ -9,9 +9,9 @@ mod text;
 
 use std::ops::Range;
 
-pub use composite::{Chunked, Lookup, Nullable, unused_key};
+pub use composite::{Chunked, Lookup, Nullable, Swapped, unused_key};
 pub use numbers::{Number, Numbers, float_of};
-pub use text::{Dictionary, FixedWidth, Texts, encode_texts};
+pub use text::{ChunkedTexts, FixedWidth, Texts};
 
 use crate::exec::simd::{Aligned, Level};
 use crate::exec::{TASK_STEPS, ranges};
@@ -87,21 +87,23 @@ pub fn read_all(column: &dyn Keys, runner: Runner) -> Result<Vec<Key>> {
 
 /// The least and the greatest of some keys.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Extent {
+pub struct Extent {
+    /// Above the greatest, if there are no keys.
     pub min: Key,
+    /// The greatest.
     pub max: Key,
 }
 
 impl Extent {
-    pub const EMPTY: Self = Self { min: Key::MAX, max: Key::MIN };
+    pub(crate) const EMPTY: Self = Self { min: Key::MAX, max: Key::MIN };
 
     #[inline(always)]
-    pub fn including(self, key: Key) -> Self {
+    pub(crate) fn including(self, key: Key) -> Self {
         self.union(Self { min: key, max: key })
     }
 
     #[inline(always)]
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
@@ -112,7 +114,7 @@ impl Extent {
     }
 
     /// The extent of the given blocks of a column.
-    pub fn of_blocks(
+    pub(crate) fn of_blocks(
         column: &dyn Keys,
         blocks: impl Iterator<Item = Range<usize>>,
         level: Level,

@@ -1,166 +1,123 @@
-//! The measures that match lines with their best counterparts, and those that score each item.
+//! The measures that match lines with their best counterparts.
 
-use super::{Normalize, Scorer, Value, share_of_bound, weighted_mean};
-use crate::exec::simd::prefetch;
-use crate::math::ExactSum;
-use crate::stats::matching as assignment;
-use crate::table::{Side, Table, cached};
-use crate::{Result, Runner, memory};
+use super::Value::{self, Real};
+use super::spec::{DISTANCE, FROM_ZERO, SIMILARITY};
+use super::{Normalize, Setting, Spec, share_of_bound, similarity};
+use crate::Result;
+use crate::stats::{Needs, Stats, matching};
+use crate::table::{Entry, Side, paired_minima};
 
-/// How many cells ahead a line is fetched: enough to cover the latency of memory.
-const CELLS_AHEAD: usize = 32;
+pub(super) const SPECS: &[Spec] = &[
+    Spec {
+        name: "purity_score",
+        definition: "(1/N) Σ_columns max n",
+        symmetric: false,
+        needs: Needs::MAJORITY,
+        formula: |s, _| purity(s, Side::Pred).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "inverse_purity_score",
+        definition: "(1/N) Σ_rows max n",
+        symmetric: false,
+        needs: Needs::MAJORITY,
+        formula: |s, _| purity(s, Side::True).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "misclassification_index",
+        definition: "1 - purity",
+        symmetric: false,
+        needs: Needs::MAJORITY,
+        formula: |s, _| Ok(Real(share_of_bound(minority(s, Side::Pred)?, s.shape()?.total))),
+        ..DISTANCE
+    },
+    Spec {
+        name: "set_f_score",
+        definition: "Σ_rows (a/N) max f",
+        symmetric: false,
+        needs: Needs::CELLS,
+        formula: |s, _| similarity(s, best_f(s)?[1], s.shape()?.total).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "larsen_aone_score",
+        definition: "(1/R) Σ_rows max f",
+        symmetric: false,
+        needs: Needs::CELLS,
+        formula: |s, _| similarity(s, best_f(s)?[0], s.shape()?.lines[0]).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "van_dongen_distance",
+        definition: "2N - Σ_rows max n - Σ_columns max n; over 2N if `normalize`",
+        range: FROM_ZERO,
+        settings: &[Setting::Normalize],
+        needs: Needs::MAJORITY,
+        formula: |s, o| van_dongen(s, o.normalize),
+        ..DISTANCE
+    },
+    Spec {
+        name: "clustering_accuracy_score",
+        definition: "Match(n) / N",
+        needs: Needs::MATCHING,
+        formula: |s, _| similarity(s, matched(s, |cell| cell.count)?, s.shape()?.total).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "normalized_clustering_accuracy_score",
+        definition: "(Match(n / a) - 1) / (R - 1)",
+        symmetric: false,
+        range: [-1.0, 1.0],
+        needs: Needs::MATCHING,
+        formula: |s, _| normalized_accuracy(s).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "pair_sets_score",
+        definition: "(Match(n / max(a, b)) - E) / (max(R, C) - E), or 0 if that is less",
+        needs: Needs::MATCHING,
+        formula: |s, _| pair_sets(s).map(Real),
+        ..SIMILARITY
+    },
+];
 
-/// How the lines of one side overlap those of the other.
-#[derive(Clone, Copy)]
-pub(super) struct Overlap {
-    /// The sum of each line's largest cell.
-    majority: f64,
-    /// The sum of `n² / size` over all cells.
-    bcubed: f64,
-    /// The sum of each row's best F-measure: plain, and weighted by size. Zero for columns.
-    best_f: [f64; 2],
+fn purity(stats: &dyn Stats, side: Side) -> Result<f64> {
+    similarity(stats, stats.majority(side)?, stats.shape()?.total)
 }
 
-/// What happened to one class or cluster.
-pub struct LineSummary {
-    /// The line of the other side that shares most with it; of several, the first.
-    pub best_match: u32,
-    /// The items that those two share.
-    pub overlap: f64,
-    /// Its part of the conditional entropy of the other side.
-    pub entropy: f64,
+/// The items outside the largest cell of their line.
+fn minority(stats: &dyn Stats, side: Side) -> Result<f64> {
+    Ok((stats.shape()?.total - stats.majority(side)?).max(0.0))
 }
 
-/// The sums of an `Overlap`, as they grow.
-#[derive(Default)]
-struct BestMatches {
-    majority: ExactSum,
-    f: ExactSum,
-    sized_f: ExactSum,
+fn best_f(stats: &dyn Stats) -> Result<[f64; 2]> {
+    Ok(stats.table()?.overlap(Side::True)?.best_f)
 }
 
-impl BestMatches {
-    #[inline(always)]
-    fn add<const ROWS: bool>(&mut self, copies: f64, size: f64, count: f64, f: f64) {
-        self.majority.add(copies * count);
-        if ROWS {
-            self.f.add(copies * f);
-            self.sized_f.add(copies * size * f);
-        }
-    }
+fn van_dongen(stats: &dyn Stats, normalize: Normalize) -> Result<Value> {
+    let (rows, cols) = (minority(stats, Side::True)?, minority(stats, Side::Pred)?);
+    let shape = stats.shape()?;
+    Ok(match normalize {
+        Normalize::No if shape.fractional => Real(rows + cols),
+        Normalize::No => Value::Count(rows as u128 + cols as u128),
+        _ => Real(share_of_bound(rows + cols, 2.0 * shape.total)),
+    })
 }
 
-fn overlap<const ROWS: bool>(table: &Table, runner: Runner) -> Result<Overlap> {
-    let side = if ROWS { Side::True } else { Side::Pred };
-    let sizes = table.sums(side);
-    // Each line's largest cell and best F-measure. Written out, or each page would fault twice.
-    let mut bests = memory::collect(sizes.iter().map(|_| [0f64; 2]))?;
-    let mut upcoming = table.cells(runner)?.lines[side as usize].iter().skip(CELLS_AHEAD);
-    let (mut sums, mut bcubed) = (BestMatches::default(), ExactSum::default());
-    table.for_each_entry(runner, |entry| {
-        prefetch(&bests, upcoming.next().map_or(0, |&line| line as usize));
-        let (line, size) = (entry.lines[side as usize], entry.sizes[side as usize]);
-        let f = 2.0 * entry.count / (entry.sizes[0] + entry.sizes[1]);
-        bcubed.add(entry.copies * entry.count * (entry.count / size));
-        if table.is_singletons(side, line) {
-            return sums.add::<ROWS>(entry.copies, 1.0, 1.0, f);
-        }
-        let [most, best_f] = &mut bests[line as usize];
-        *most = most.max(entry.count);
-        if ROWS {
-            *best_f = best_f.max(f);
-        }
-    })?;
-    for (line, (&size, &[most, best_f])) in sizes.iter().zip(&bests).enumerate() {
-        runner.check_at(line)?;
-        sums.add::<ROWS>(1.0, size, most, best_f);
-    }
-    let best_f = [sums.f.value(), sums.sized_f.value()];
-    Ok(Overlap { majority: sums.majority.value(), bcubed: bcubed.value(), best_f })
+/// The weight of the heaviest one-to-one matching.
+fn matched(stats: &dyn Stats, weight: impl Fn(Entry) -> f64) -> Result<f64> {
+    Ok(matching::of_cells(stats.table()?, weight)?.weight)
 }
 
-impl Scorer<'_> {
-    fn overlap(self, side: Side) -> Result<Overlap> {
-        let (table, runner) = (self.table, self.runner);
-        let both_sides = || {
-            let cells = table.cells(runner)?.counts.len();
-            runner.for_steps(4 * cells).both(Side::BOTH, |side| match side {
-                Side::True => overlap::<true>(table, runner),
-                Side::Pred => overlap::<false>(table, runner),
-            })
-        };
-        Ok(cached(&self.memo.overlaps, both_sides)?[side as usize])
-    }
+fn normalized_accuracy(stats: &dyn Stats) -> Result<f64> {
+    let recalls = matched(stats, |cell| cell.count / cell.sizes[0])?;
+    similarity(stats, recalls - 1.0, stats.shape()?.lines[0] - 1.0)
+}
 
-    /// The items outside the largest cell of their line.
-    fn minority(self, side: Side) -> Result<f64> {
-        Ok((self.table.total() - self.overlap(side)?.majority).max(0.0))
-    }
-
-    pub(super) fn purity(self, side: Side) -> Result<f64> {
-        self.similarity(self.overlap(side)?.majority, self.table.total())
-    }
-
-    pub(super) fn misclassification(self) -> Result<f64> {
-        Ok(share_of_bound(self.minority(Side::Pred)?, self.table.total()))
-    }
-
-    pub(super) fn van_dongen(self, normalize: Normalize) -> Result<Value> {
-        let (rows, cols) = (self.minority(Side::True)?, self.minority(Side::Pred)?);
-        Ok(match normalize {
-            Normalize::No if self.table.is_fractional() => Value::Real(rows + cols),
-            Normalize::No => Value::Count(rows as u128 + cols as u128),
-            _ => Value::Real(share_of_bound(rows + cols, 2.0 * self.table.total())),
-        })
-    }
-
-    pub(super) fn set_f(self) -> Result<f64> {
-        self.similarity(self.overlap(Side::True)?.best_f[1], self.table.total())
-    }
-
-    pub(super) fn larsen_aone(self) -> Result<f64> {
-        self.similarity(self.overlap(Side::True)?.best_f[0], self.profile()?.shape[0])
-    }
-
-    /// Precision for the predicted side, and recall for the true one.
-    pub(super) fn bcubed(self, side: Side) -> Result<f64> {
-        self.similarity(self.overlap(side)?.bcubed, self.table.total())
-    }
-
-    pub(super) fn bcubed_f(self, beta: f64) -> Result<f64> {
-        let (precision, recall) = (self.bcubed(Side::Pred)?, self.bcubed(Side::True)?);
-        self.similarity(precision * recall, weighted_mean(recall, precision, beta * beta))
-    }
-
-    /// The cells of a heaviest one-to-one matching, as positions in the table's list of cells.
-    pub fn best_matching(self) -> Result<Vec<usize>> {
-        assignment::heaviest_matching(self.table, self.runner)
-    }
-
-    pub(super) fn accuracy(self) -> Result<f64> {
-        let cells = self.table.cells(self.runner)?;
-        let matched = self.best_matching()?.into_iter().map(|cell| {
-            let lines = [cells.lines[0][cell], cells.lines[1][cell]];
-            assignment::matched_items(self.table, lines, cells.counts[cell])
-        });
-        self.similarity(ExactSum::of(matched), self.table.total())
-    }
-
-    /// A summary of each line of a side, for a table without singletons.
-    pub fn line_summaries(self, side: Side) -> Result<Vec<LineSummary>> {
-        let information = self.line_information(side)?.into_iter();
-        let mut summaries = memory::collect(information.map(|information| LineSummary {
-            best_match: 0,
-            overlap: 0.0,
-            entropy: information / self.table.total(),
-        }))?;
-        self.table.for_each_entry(self.runner, |entry| {
-            let summary = &mut summaries[entry.lines[side as usize] as usize];
-            let other = entry.lines[side.other() as usize];
-            if (entry.count, summary.best_match) > (summary.overlap, other) {
-                (summary.best_match, summary.overlap) = (other, entry.count);
-            }
-        })?;
-        Ok(summaries)
-    }
+fn pair_sets(stats: &dyn Stats) -> Result<f64> {
+    let (shape, [rows, cols]) = (stats.shape()?, &stats.table()?.profile()?.lines);
+    let by_chance = paired_minima(rows, cols) / shape.total;
+    let found = matched(stats, |cell| cell.count / cell.larger_size())?;
+    similarity(stats, (found - by_chance).max(0.0), shape.lines[0].max(shape.lines[1]) - by_chance)
 }

@@ -1,73 +1,70 @@
-//! The measures. Each sees only a table, and shares what it computes through a [`Memo`].
+//! The measures: one file a family, in which each formula stands beside its [`Spec`].
 
-mod dom;
-pub(crate) mod information;
+mod information;
+mod items;
 mod matching;
+mod options;
 mod pairs;
-mod registry;
+mod spec;
 
-use std::sync::OnceLock;
+pub use options::{Average, Normalize, Options, Setting};
+pub use spec::{Better, Spec, Value};
 
-pub(crate) use crate::stats::chance::TermCache;
-pub use crate::stats::entropy::Entropies;
-pub use matching::LineSummary;
-pub use registry::{Average, Measure, Normalize, Options, Value};
+use crate::stats::Stats;
+use crate::{Error, Result};
 
-use crate::table::{Profile, Table};
-use crate::{Result, Runner};
+/// Every measure, under the name of its family.
+pub const FAMILIES: [(&str, &[Spec]); 4] = [
+    ("information", information::SPECS),
+    ("pairs", pairs::SPECS),
+    ("matching", matching::SPECS),
+    ("items", items::SPECS),
+];
 
-/// What measures have already computed from one table.
-#[derive(Default)]
-pub struct Memo {
-    pub(crate) entropies: OnceLock<Entropies>,
-    pub(crate) mutual: OnceLock<f64>,
-    pub(crate) expected: OnceLock<information::Split>,
-    pairs: OnceLock<pairs::Pairs>,
-    overlaps: OnceLock<[matching::Overlap; 2]>,
-}
-
-/// Scores one table.
+/// A measure with its options.
 #[derive(Clone, Copy)]
-pub struct Scorer<'a> {
-    pub(crate) table: &'a Table,
-    pub(crate) memo: &'a Memo,
-    pub(crate) runner: Runner<'a>,
-    pub(crate) terms: Option<&'a TermCache>,
+pub struct Measure {
+    /// What is known of it.
+    pub spec: &'static Spec,
+    options: Options,
 }
 
-impl<'a> Scorer<'a> {
-    /// `memo` must only ever be used with this `table`.
-    pub fn new(table: &'a Table, memo: &'a Memo, runner: Runner<'a>) -> Self {
-        Self { table, memo, runner, terms: None }
+impl Measure {
+    /// The measure of this name, if there is one.
+    pub fn named(name: &str, options: Options) -> Option<Self> {
+        let mut specs = FAMILIES.iter().flat_map(|family| family.1);
+        specs.find(|spec| spec.name == name).map(|spec| Self { spec, options })
     }
 
-    /// The same, sharing terms of the correction for chance with other tables.
-    pub(crate) fn sharing(self, terms: &'a TermCache) -> Self {
-        Self { terms: Some(terms), ..self }
-    }
-
-    /// The value of a measure.
-    pub fn score(self, measure: &Measure) -> Result<Value> {
-        (measure.formula)(self, measure.options)
-    }
-
-    pub(crate) fn profile(self) -> Result<&'a Profile> {
-        self.table.profile(self.runner)
-    }
-
-    /// Whether the two partitions differ only in their names.
-    fn identical(self) -> Result<bool> {
-        let profile = self.profile()?;
-        Ok(profile.shape == [profile.filled; 2])
-    }
-
-    /// A similarity: 1 for identical partitions, and otherwise 0 where the denominator is.
-    fn similarity(self, numerator: f64, denominator: f64) -> Result<f64> {
-        if self.identical()? {
-            return Ok(1.0);
+    /// Its value for some statistics.
+    pub fn score(&self, stats: &dyn Stats) -> Result<Value> {
+        if self.spec.needs.whole_counts() && stats.shape()?.fractional {
+            return Err(Error::NeedsWholeCounts);
         }
-        Ok(if denominator == 0.0 { 0.0 } else { (numerator / denominator).clamp(-1.0, 1.0) })
+        (self.spec.formula)(stats, self.options)
     }
+
+    /// Whether swapping the sides changes nothing.
+    pub fn is_symmetric(&self) -> bool {
+        self.spec.settings.iter().fold(self.spec.symmetric, |symmetric, setting| match setting {
+            Setting::Beta => symmetric && self.options.beta == 1.0,
+            Setting::Symmetric => self.options.symmetric,
+            _ => symmetric,
+        })
+    }
+}
+
+/// A similarity: 1 for identical partitions, and otherwise 0 where the denominator is.
+fn similarity(stats: &dyn Stats, numerator: f64, denominator: f64) -> Result<f64> {
+    Ok(unbounded_below(stats, numerator, denominator)?.max(-1.0))
+}
+
+/// The same, for a score that can fall below -1.
+fn unbounded_below(stats: &dyn Stats, numerator: f64, denominator: f64) -> Result<f64> {
+    if stats.shape()?.is_identical() {
+        return Ok(1.0);
+    }
+    Ok(if denominator == 0.0 { 0.0 } else { (numerator / denominator).min(1.0) })
 }
 
 /// The mean of `first` and `second`, with `second` weighted `ratio` times as much.

@@ -1,8 +1,8 @@
 //! Entropies and mutual information, as sums of terms that are never negative.
 
+use super::{Stats, TableStats};
 use crate::math::{ExactSum, cross, deviance, ln_ratio};
-use crate::measures::Scorer;
-use crate::table::{Blocks, Side, cached};
+use crate::table::{Blocks, Side};
 use crate::{Result, memory};
 
 /// Mutual information below this share of an entropy would lose two digits as a difference.
@@ -13,6 +13,15 @@ const SMALL_SHARE: f64 = 1.0 / 64.0;
 pub struct Entropies {
     /// H(T) and H(P).
     pub marginal: [f64; 2],
+    /// H(T|P) and H(P|T).
+    pub conditional: [f64; 2],
+}
+
+/// The joint entropy in its three parts, as observed or as expected by chance.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Split {
+    /// The mutual information.
+    pub mutual: f64,
     /// H(T|P) and H(P|T).
     pub conditional: [f64; 2],
 }
@@ -30,82 +39,75 @@ impl Entropies {
     }
 }
 
-impl Scorer<'_> {
-    /// The marginal and conditional entropies.
-    pub fn entropies(self) -> Result<Entropies> {
-        let (profile, total) = (self.profile()?, self.table.total());
-        if total == 0.0 {
-            return Ok(Entropies::default());
+/// The marginal and conditional entropies.
+pub(super) fn entropies(stats: TableStats) -> Result<Entropies> {
+    let (profile, total) = (stats.profile()?, stats.table.total());
+    if total == 0.0 {
+        return Ok(Entropies::default());
+    }
+    let of_side = |side: Side| -> Result<[f64; 2]> {
+        let (own, other) = (&profile.lines[side as usize], &profile.lines[side.other() as usize]);
+        if !stats.table.is_fractional() {
+            let everything = [Blocks { size: total, copies: 1.0 }];
+            return Ok([refinement(&everything, own), refinement(other, &profile.cells)]);
         }
-        let of_side = |side: Side| -> Result<[f64; 2]> {
-            let (own, other) =
-                (&profile.lines[side as usize], &profile.lines[side.other() as usize]);
-            if !self.table.is_fractional() {
-                let everything = [Blocks { size: total, copies: 1.0 }];
-                return Ok([refinement(&everything, own), refinement(other, &profile.cells)]);
-            }
-            let mut all = Line::default();
-            own.iter().for_each(|blocks| all.add(blocks.size, blocks.copies, total));
-            Ok([all.information(), ExactSum::of(self.line_information(side.other())?)])
-        };
-        let compute = || {
-            let sides = [of_side(Side::True)?, of_side(Side::Pred)?];
-            let [marginal, conditional] = [0, 1].map(|kind| sides.map(|side| side[kind] / total));
-            Ok(Entropies { marginal, conditional })
-        };
-        cached(&self.memo.entropies, compute).copied()
-    }
+        let mut all = Line::default();
+        own.iter().for_each(|blocks| all.add(blocks.size, blocks.copies, total));
+        Ok([all.information(), ExactSum::of(line_information(stats, side.other())?)])
+    };
+    let sides = [of_side(Side::True)?, of_side(Side::Pred)?];
+    let [marginal, conditional] = [0, 1].map(|kind| sides.map(|side| side[kind] / total));
+    Ok(Entropies { marginal, conditional })
+}
 
-    /// For each line of a side, its sum times the entropy of its cells.
-    pub(crate) fn line_information(self, side: Side) -> Result<Vec<f64>> {
-        let sums = self.table.sums(side);
-        let mut lines = memory::collect(sums.iter().map(|_| Line::default()))?;
-        self.table.for_each_entry(self.runner, |entry| {
-            let line = entry.lines[side as usize];
-            if !self.table.is_singletons(side, line) {
-                lines[line as usize].add(entry.count, entry.copies, entry.sizes[side as usize]);
-            }
-        })?;
-        memory::collect(lines.iter().map(Line::information))
-    }
-
-    /// Mutual information, with a small relative error however small it is.
-    pub(crate) fn mutual_information(self) -> Result<f64> {
-        let entropies = self.entropies()?;
-        let (difference, [first, second]) = (entropies.difference(), entropies.marginal);
-        if difference >= SMALL_SHARE * first.min(second) {
-            return Ok(difference);
+/// For each line of a side, its sum times the entropy of its cells.
+pub(super) fn line_information(stats: TableStats, side: Side) -> Result<Vec<f64>> {
+    let sums = stats.table.sums(side);
+    let mut lines = memory::collect(sums.iter().map(|_| Line::default()))?;
+    stats.table.for_each_entry(stats.runner, |entry| {
+        let line = entry.lines[side as usize];
+        if !stats.table.is_singletons(side, line) {
+            lines[line as usize].add(entry.count, entry.copies, entry.sizes[side as usize]);
         }
-        cached(&self.memo.mutual, || self.mean_deviance()).copied()
-    }
+    })?;
+    memory::collect(lines.iter().map(Line::information))
+}
 
-    /// The deviance of all cells from independence, over the total. An empty cell's is its mean.
-    fn mean_deviance(self) -> Result<f64> {
-        let total = self.table.total();
-        // A power of two, which scales exactly and keeps products of small fractions in range.
-        let scale = (-total.log2().floor()).min(1000.0).exp2();
-        let (mut deviances, mut means, mut products) =
-            (ExactSum::default(), ExactSum::default(), 0);
-        self.table.for_each_entry(self.runner, |entry| {
-            let [count, a, b, n] =
-                [entry.count, entry.sizes[0], entry.sizes[1], total].map(|x| x * scale);
-            let mean = (a * b / n).max(f64::MIN_POSITIVE);
-            deviances.add(entry.copies * deviance(count, mean, cross(count, n, a, b) / n));
-            means.add(entry.copies * mean);
-            products += u128::from(entry.sizes[0] as u64)
-                * u128::from(entry.sizes[1] as u64)
-                * u128::from(entry.copies as u64);
-        })?;
-        let profile = self.profile()?;
-        let empty_share = if !self.table.is_fractional() {
-            ((total as u128).pow(2) - products) as f64 / (total * total)
-        } else if profile.filled < profile.shape[0] * profile.shape[1] {
-            (1.0 - means.value() / (total * scale)).max(0.0)
-        } else {
-            0.0
-        };
-        Ok(deviances.value() / (total * scale) + empty_share)
+/// Mutual information, with a small relative error however small it is.
+pub(super) fn mutual_information(stats: TableStats) -> Result<f64> {
+    let entropies = stats.entropies()?;
+    let (difference, [first, second]) = (entropies.difference(), entropies.marginal);
+    if difference >= SMALL_SHARE * first.min(second) {
+        return Ok(difference);
     }
+    mean_deviance(stats)
+}
+
+/// The deviance of all cells from independence, over the total. An empty cell's is its mean.
+fn mean_deviance(stats: TableStats) -> Result<f64> {
+    let total = stats.table.total();
+    // A power of two, which scales exactly and keeps products of small fractions in range.
+    let scale = (-total.log2().floor()).min(1000.0).exp2();
+    let (mut deviances, mut means, mut products) = (ExactSum::default(), ExactSum::default(), 0);
+    stats.table.for_each_entry(stats.runner, |entry| {
+        let [count, a, b, n] =
+            [entry.count, entry.sizes[0], entry.sizes[1], total].map(|x| x * scale);
+        let mean = (a * b / n).max(f64::MIN_POSITIVE);
+        deviances.add(entry.copies * deviance(count, mean, cross(count, n, a, b) / n));
+        means.add(entry.copies * mean);
+        products += u128::from(entry.sizes[0] as u64)
+            * u128::from(entry.sizes[1] as u64)
+            * u128::from(entry.copies as u64);
+    })?;
+    let profile = stats.profile()?;
+    let empty_share = if !stats.table.is_fractional() {
+        ((total as u128).pow(2) - products) as f64 / (total * total)
+    } else if profile.filled < profile.shape[0] * profile.shape[1] {
+        (1.0 - means.value() / (total * scale)).max(0.0)
+    } else {
+        0.0
+    };
+    Ok(deviances.value() / (total * scale) + empty_share)
 }
 
 /// `Σ b ln b - Σ n ln n`, where cutting blocks of the `coarse` sizes `b` gave the `fine` sizes `n`.

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 pub use edit::{Edited, Fate};
 use grid::Grid;
 pub(crate) use occupied::Occupied;
+pub(crate) use sizes::paired_minima;
 pub use sizes::{Blocks, Sizes};
 use sizes::{SizeCounter, sizes_of};
 pub(crate) use weights::WeightCheck;
@@ -83,6 +84,13 @@ pub(crate) struct Entry {
     pub count: f64,
     /// How many such cells there are: more than one only among singletons.
     pub copies: f64,
+}
+
+impl Entry {
+    /// The larger of the sums of its row and its column.
+    pub fn larger_size(self) -> f64 {
+        self.sizes[0].max(self.sizes[1])
+    }
 }
 
 /// The sizes of the rows, the columns and the cells: all that most measures need of a table.

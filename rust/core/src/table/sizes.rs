@@ -1,6 +1,9 @@
 //! The sizes of the blocks of a partition, without their names or their order.
 
+use std::iter::Peekable;
+
 use crate::exec::TASK_STEPS;
+use crate::math::ExactSum;
 use crate::{Result, Runner, memory};
 
 /// Blocks of one size.
@@ -31,6 +34,21 @@ pub(super) fn sizes_of(list: &[f64], runner: Runner) -> Result<Sizes> {
     let mut all = SizeCounter::new();
     counters.iter().try_for_each(|counter| all.merge(counter))?;
     all.finish()
+}
+
+/// Pairs the blocks of two partitions from the largest down, and sums the smaller of each pair.
+pub(crate) fn paired_minima(first: &[Blocks], second: &[Blocks]) -> f64 {
+    let mut sides = [first, second].map(|sizes| sizes.iter().rev().copied().peekable());
+    let mut sum = ExactSum::default();
+    while let [Some(a), Some(b)] = sides.each_mut().map(Peekable::peek_mut) {
+        let pairs = a.copies.min(b.copies);
+        sum.add(pairs * a.size.min(b.size));
+        (a.copies, b.copies) = (a.copies - pairs, b.copies - pairs);
+        for side in &mut sides {
+            side.next_if(|blocks| blocks.copies == 0.0);
+        }
+    }
+    sum.value()
 }
 
 /// Sorts a list and groups its equal sizes, with room for `spare` more.

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use partiscore_core::count::{Counted, count, encode};
+use partiscore_core::count::{Counted, count, encode, encode_texts};
 use partiscore_core::exec::simd::Level;
 use partiscore_core::keys::{
-    Chunked, FixedWidth, Key, Keys, Number, Numbers, encode_texts, float_of, read_all, unused_key,
+    Chunked, FixedWidth, Key, Keys, Number, Numbers, float_of, read_all, unused_key,
 };
 use partiscore_core::table::{Blocks, Side};
 use partiscore_core::{Error, Runner};
@@ -164,7 +164,7 @@ proptest! {
     fn codes_lead_back_to_their_strings(len in lengths(), shape in shapes(), width in 1..40usize) {
         let text = |key: Key| key.to_le_bytes().into_iter().chain([0; 32]).cycle().skip(key as usize % 40).take(width);
         let bytes: Vec<u8> = shape.column(len).into_iter().flat_map(text).collect();
-        let (codes, dictionary) = encode_texts(&[&FixedWidth { bytes: &bytes, width }], Runner::new(3)).unwrap();
+        let (codes, dictionary) = encode_texts(&FixedWidth { bytes: &bytes, width }, Runner::new(3)).unwrap();
         let mut code_of = BTreeMap::new();
         for (&code, text) in codes.iter().zip(bytes.chunks(width)) {
             assert_eq!(dictionary.text(code as usize), Some(text));

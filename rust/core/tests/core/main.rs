@@ -5,12 +5,14 @@
 mod assignment;
 mod chance;
 mod counting;
+mod formulas;
 mod interrupts;
 
 use partiscore_core::Runner;
 use partiscore_core::count::count;
 use partiscore_core::keys::{Key, Numbers};
-use partiscore_core::measures::{Measure, Memo, Options, Scorer};
+use partiscore_core::measures::{Measure, Options};
+use partiscore_core::stats::{Memo, TableStats};
 use partiscore_core::table::Table;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -37,5 +39,5 @@ fn table_of(cells: &[(Key, Key, u64)]) -> Table {
 
 fn score(table: &Table, name: &str) -> f64 {
     let measure = Measure::named(name, Options::default()).unwrap();
-    Scorer::new(table, &Memo::default(), Runner::new(2)).score(&measure).unwrap().as_f64()
+    measure.score(&TableStats::new(table, &Memo::default(), Runner::new(2))).unwrap().as_f64()
 }

@@ -1,18 +1,22 @@
 //! Turns the chunks of an Arrow column into keys.
 
-use std::sync::Arc;
-
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{ArrowNativeType, ScalarBuffer};
 use arrow_schema::{DataType, TimeUnit};
-use partiscore_core::keys::{self, Chunked, Keys, Lookup, Nullable, Number, Numbers, Texts};
-use partiscore_core::{Result, Runner, memory};
+use partiscore_core::exec::simd::Level;
+use partiscore_core::keys::{Chunked, ChunkedTexts, Extent, Key, Keys, Nullable, Number, Numbers};
+use partiscore_core::{Error, Result, Runner, memory};
 
-use super::buffers::{Bits, Constant, strings};
-use crate::input::Column;
+use super::bits::{Bits, Constant};
+use super::strings;
+use crate::input::column::{Column, native_gap};
+use crate::input::text::{self, Dictionary};
 
-/// "str", "bytes" or the NumPy type of the labels, or `None` for a type that is not read in place.
+/// A column, and its dictionary if it holds strings.
+type Read = (Column, Option<Dictionary>);
+
+/// "str", "bytes", "date64", "time[unit]" or the NumPy type of the labels, or `None` for a type that is not read in place.
 pub fn type_name(data_type: &DataType) -> Option<String> {
     use DataType::*;
     let unit = |unit: &TimeUnit| match unit {
@@ -27,7 +31,8 @@ pub fn type_name(data_type: &DataType) -> Option<String> {
         Float32 | Float64 => data_type.to_string().to_lowercase(),
         integer if integer.is_integer() => integer.to_string().to_lowercase(),
         Date32 => "datetime64[D]".into(),
-        Date64 => "datetime64[ms]".into(),
+        Date64 => "date64".into(),
+        Time32(time) | Time64(time) => format!("time[{}]", unit(time)),
         Timestamp(time, _) => format!("datetime64[{}]", unit(time)),
         Duration(time) => format!("timedelta64[{}]", unit(time)),
         Utf8 | LargeUtf8 | Utf8View => "str".into(),
@@ -38,48 +43,82 @@ pub fn type_name(data_type: &DataType) -> Option<String> {
 }
 
 /// The column of some chunks, whose type has a `type_name`.
-pub fn column(data_type: &DataType, chunks: &[ArrayRef], runner: Runner) -> Result<Column> {
-    let column = match data_type {
-        DataType::Dictionary(_, values) => return of_dictionaries(values, chunks, runner),
-        _ if matches!(type_name(data_type).as_deref(), Some("str" | "bytes")) => {
-            let texts = memory::collect(chunks.iter().map(|chunk| texts(chunk)))?;
-            Column::of_texts(&memory::collect(texts.iter().map(|texts| &**texts))?, runner)?
-        }
-        _ => Column::plain(join(chunks.iter().map(|chunk| numbers(chunk)))?),
-    };
-    if chunks.iter().all(|chunk| chunk.logical_null_count() == 0) {
-        return Ok(column);
+pub fn column(data_type: &DataType, chunks: &[ArrayRef], runner: Runner) -> Result<Read> {
+    if let DataType::Dictionary(_, values) = data_type {
+        return of_dictionaries(values, chunks, runner);
     }
-    column.with_gaps(join(chunks.iter().map(|chunk| gaps(chunk)))?, runner)
+    let has_gaps = chunks.iter().any(|chunk| chunk.logical_null_count() > 0);
+    let gaps = has_gaps.then(|| join(chunks.iter().map(|chunk| gaps(chunk)))).transpose()?;
+    if matches!(type_name(data_type).as_deref(), Some("str" | "bytes")) {
+        let texts = memory::collect(chunks.iter().map(|chunk| strings::of(chunk)))?;
+        let (column, dictionary) = text::column_of(&ChunkedTexts::new(&texts)?, gaps, runner)?;
+        return Ok((column, Some(dictionary)));
+    }
+    let kind = if data_type.is_floating() {
+        b'f'
+    } else if data_type.is_temporal() {
+        b'M'
+    } else {
+        b'i'
+    };
+    let values = join(chunks.iter().map(|chunk| numbers(chunk)))?;
+    Ok((Column::of_numbers(values, native_gap(kind), gaps, runner)?, None))
 }
 
 /// Each chunk may have its own dictionary, so their values are first read as one column.
-fn of_dictionaries(value_type: &DataType, chunks: &[ArrayRef], runner: Runner) -> Result<Column> {
+fn of_dictionaries(value_type: &DataType, chunks: &[ArrayRef], runner: Runner) -> Result<Read> {
     let values_of = |chunk: &ArrayRef| chunk.as_any_dictionary().values().clone();
     let same_values =
         |a: &ArrayRef, b: &ArrayRef| values_of(a).to_data().ptr_eq(&values_of(b).to_data());
     let groups: Vec<&[ArrayRef]> = chunks.chunk_by(same_values).collect();
     let dictionaries = memory::collect(groups.iter().map(|group| values_of(&group[0])))?;
-    let values = column(value_type, &dictionaries, runner)?;
-    let gap_key = values.gap_key.map_or_else(|| keys::unused_key(&*values.keys, runner), Ok)?;
-    let mut pieces = memory::with_capacity::<Box<dyn Keys>>(chunks.len())?;
-    let mut start = 0;
+    let (values, texts) = column(value_type, &dictionaries, runner)?;
+    let (mut positions, mut start) = (memory::with_capacity(chunks.len())?, 0);
     for (group, labels) in groups.iter().zip(&dictionaries) {
-        let mut dictionary = memory::zeroed(labels.len())?;
-        values.keys.fill(start, &mut dictionary, runner.level());
-        start += labels.len();
-        let dictionary = Arc::new(dictionary);
-        for chunk in *group {
-            let codes = chunk.as_any_dictionary().keys();
-            let mut positions = numbers(codes);
-            if codes.null_count() > 0 {
-                positions =
-                    Box::new(Nullable { values: positions, gaps: gaps(codes), gap_key: -1 });
-            }
-            pieces.push(Box::new(Lookup { positions, dictionary: dictionary.clone(), gap_key }));
+        for codes in group.iter().map(|chunk| chunk.as_any_dictionary().keys()) {
+            check_codes(codes, labels.len(), runner)?;
+            let shifted = Box::new(Shifted { codes: numbers(codes), by: start });
+            positions.push(or_key(shifted, codes, -1));
+        }
+        start += labels.len() as Key;
+    }
+    Ok((values.lookup(runner)?(join(positions.into_iter())?), texts))
+}
+
+fn check_codes(codes: &dyn Array, len: usize, runner: Runner) -> Result<()> {
+    let extent = Extent::of(&*or_key(numbers(codes), codes, 0), runner)?;
+    if codes.null_count() < codes.len() && (extent.min < 0 || extent.max >= len as Key) {
+        return Err(Error::MalformedInput("a code lies outside its Arrow dictionary"));
+    }
+    Ok(())
+}
+
+/// The values, with one key wherever the chunk is null.
+fn or_key(values: Box<dyn Keys>, chunk: &dyn Array, gap_key: Key) -> Box<dyn Keys> {
+    if chunk.null_count() == 0 {
+        values
+    } else {
+        Box::new(Nullable { values, gaps: gaps(chunk), gap_key })
+    }
+}
+
+/// Positions in a dictionary that follows others.
+struct Shifted {
+    codes: Box<dyn Keys>,
+    by: Key,
+}
+
+impl Keys for Shifted {
+    fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    fn fill(&self, start: usize, keys: &mut [Key], level: Level) {
+        self.codes.fill(start, keys, level);
+        if self.by != 0 {
+            keys.iter_mut().for_each(|key| *key = key.wrapping_add(self.by));
         }
     }
-    Ok(Column { keys: Box::new(Chunked::new(pieces)?), gap_key: Some(gap_key), ..values })
 }
 
 fn join(pieces: impl ExactSizeIterator<Item = Box<dyn Keys>>) -> Result<Box<dyn Keys>> {
@@ -109,26 +148,12 @@ fn numbers(chunk: &dyn Array) -> Box<dyn Keys> {
         }
         DataType::Int8 => of::<i8>(chunk),
         DataType::Int16 => of::<i16>(chunk),
-        DataType::Int32 | DataType::Date32 => of::<i32>(chunk),
+        DataType::Int32 | DataType::Date32 | DataType::Time32(_) => of::<i32>(chunk),
         DataType::UInt8 => of::<u8>(chunk),
         DataType::UInt16 => of::<u16>(chunk),
         DataType::UInt32 => of::<u32>(chunk),
         DataType::Float32 => of::<f32>(chunk),
         DataType::Float64 => of::<f64>(chunk),
         _ => of::<i64>(chunk),
-    }
-}
-
-fn texts(chunk: &dyn Array) -> Box<dyn Texts + '_> {
-    match chunk.data_type() {
-        DataType::Utf8 => strings(chunk.as_string::<i32>(), |array, i| array.value(i).as_bytes()),
-        DataType::LargeUtf8 => {
-            strings(chunk.as_string::<i64>(), |array, i| array.value(i).as_bytes())
-        }
-        DataType::Utf8View => strings(chunk.as_string_view(), |array, i| array.value(i).as_bytes()),
-        DataType::Binary => strings(chunk.as_binary::<i32>(), |array, i| array.value(i)),
-        DataType::LargeBinary => strings(chunk.as_binary::<i64>(), |array, i| array.value(i)),
-        DataType::BinaryView => strings(chunk.as_binary_view(), |array, i| array.value(i)),
-        _ => strings(chunk.as_fixed_size_binary(), |array, i| array.value(i)),
     }
 }

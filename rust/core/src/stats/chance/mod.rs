@@ -8,80 +8,77 @@ mod term;
 
 pub(crate) use term::TermCache;
 
+use super::{Split, Stats, TableStats};
+use crate::Result;
 use crate::math::ExactSum;
-use crate::measures::Scorer;
-use crate::measures::information::Split;
-use crate::table::{Blocks, Sizes, cached};
-use crate::{Error, Result};
+use crate::table::{Blocks, Sizes};
 
 /// A term costs about as much as counting this many items.
 const STEPS_PER_TERM: usize = 64;
 
-impl Scorer<'_> {
-    /// The total of a table that can be shuffled.
-    pub(crate) fn whole_total(self) -> Result<f64> {
-        if self.table.is_fractional() {
-            Err(Error::ChanceNeedsWholeCounts)
-        } else {
-            Ok(self.table.total())
-        }
-    }
+/// What the expectation needs to know of one side.
+#[derive(Clone, Copy)]
+pub(super) struct Margin {
+    pub entropy: f64,
+    /// The lines of one item.
+    pub singles: f64,
+    /// What the other lines contribute to the entropy.
+    pub larger_entropy: f64,
+}
 
-    /// The expected mutual information and conditional entropies.
-    pub(crate) fn expected(self) -> Result<Split> {
-        let total = self.whole_total()?;
-        cached(&self.memo.expected, || {
-            let lines = &self.profile()?.lines;
-            // A line of one item tells all about it, so its terms sum to the other side's entropy.
-            // Taking those out beforehand leaves no cancellation in the conditional entropies.
-            let singles = lines.each_ref().map(|sizes| split_singles(sizes).0 / total.max(1.0));
-            let larger = lines.each_ref().map(|sizes| split_singles(sizes).1);
-            let larger_entropy = larger.map(|sizes| entropy_part(sizes, total));
-            let shared = self.sum_terms(larger, total)?;
-            let ln_total = total.max(1.0).ln();
-            let explained = [singles[0] * larger_entropy[1], singles[1] * larger_entropy[0]];
-            let mutual =
-                shared + (explained[0] + explained[1]) + singles[0] * singles[1] * ln_total;
-            let entropy = self.entropies()?.marginal;
-            let conditional = [0, 1].map(|side| {
-                let grouped: f64 = larger[1 - side].iter().map(|b| b.copies * b.size).sum();
-                (grouped / total.max(1.0) * entropy[side] - explained[side] - shared).max(0.0)
-            });
-            Ok(Split { mutual, conditional })
-        })
-        .copied()
-    }
+/// The expected mutual information and conditional entropies.
+pub(super) fn expected(stats: TableStats) -> Result<Split> {
+    let total = stats.whole_total()?;
+    let (lines, entropy) = (&stats.profile()?.lines, stats.entropies()?.marginal);
+    let split = lines.each_ref().map(split_singles);
+    let margins = [0, 1].map(|side| Margin {
+        entropy: entropy[side],
+        singles: split[side].0,
+        larger_entropy: entropy_part(split[side].1, total),
+    });
+    Ok(assemble(margins, sum_terms(stats, split.map(|side| side.1), total)?, total))
+}
 
-    /// The part of the expected mutual information that these sizes contribute.
-    fn sum_terms(self, sizes: [&[Blocks]; 2], total: f64) -> Result<f64> {
-        let [outer, inner] = nodes::of_both(sizes)?;
-        let by_row = if let Some(cache) = self.terms {
-            let row = |a| Ok(nodes::sum(a, &inner, |a, b| cache.expected_deviance(a, b, total)));
-            outer.iter().map(row).collect::<Result<_>>()?
-        } else {
-            let row = |a| Ok(nodes::sum(a, &inner, |a, b| term::expected_deviance(a, b, total)));
-            self.runner
-                .for_steps(outer.len() * inner.len() * STEPS_PER_TERM)
-                .map(outer.iter(), row)?
-        };
-        Ok(by_row.iter().fold(0.0, |sum, row| sum + row) / total.max(1.0))
-    }
+/// The expectation, given what the lines of more than one item contribute, as `shared`.
+///
+/// A line of one item tells all about it, so its terms sum to the other side's entropy. Taking
+/// those out beforehand leaves no cancellation in the conditional entropies.
+pub(super) fn assemble(margins: [Margin; 2], shared: f64, total: f64) -> Split {
+    let singles = margins.map(|margin| margin.singles / total.max(1.0));
+    let explained = [0, 1].map(|side| singles[side] * margins[1 - side].larger_entropy);
+    let among_singles = singles[0] * singles[1] * total.max(1.0).ln();
+    let conditional = [0, 1].map(|side| {
+        let grouped = (total - margins[1 - side].singles) / total.max(1.0);
+        (grouped * margins[side].entropy - explained[side] - shared).max(0.0)
+    });
+    Split { mutual: shared + (explained[0] + explained[1]) + among_singles, conditional }
+}
 
-    /// The tight and the loose upper bound on the expected mutual information.
-    pub fn expected_mutual_bounds(self) -> Result<[f64; 2]> {
-        let (total, profile) = (self.whole_total()?, self.profile()?);
-        if total < 2.0 {
-            return Ok([0.0; 2]);
-        }
-        let [outer, inner] = nodes::of_both([&profile.lines[0], &profile.lines[1]])?;
-        let bound = |a: f64, b: f64| {
-            a * b * ((total - a) * (total - b) / ((total - 1.0) * (a * b))).ln_1p()
-        };
-        let tight =
-            outer.iter().map(|a| nodes::sum(a, &inner, bound)).sum::<f64>() / (total * total);
-        let loose = ((profile.shape[0] - 1.0) * (profile.shape[1] - 1.0) / (total - 1.0)).ln_1p();
-        Ok([tight.min(loose), loose])
+/// The part of the expected mutual information that these sizes contribute.
+fn sum_terms(stats: TableStats, sizes: [&[Blocks]; 2], total: f64) -> Result<f64> {
+    let [outer, inner] = nodes::of_both(sizes)?;
+    let by_row = if let Some(cache) = stats.terms {
+        let row = |a| Ok(nodes::sum(a, &inner, |a, b| cache.expected_deviance(a, b, total)));
+        outer.iter().map(row).collect::<Result<_>>()?
+    } else {
+        let row = |a| Ok(nodes::sum(a, &inner, |a, b| term::expected_deviance(a, b, total)));
+        stats.runner.for_steps(outer.len() * inner.len() * STEPS_PER_TERM).map(outer.iter(), row)?
+    };
+    Ok(by_row.iter().fold(0.0, |sum, row| sum + row) / total.max(1.0))
+}
+
+/// The tight and the loose upper bound on the expected mutual information.
+pub fn expected_mutual_bounds(stats: TableStats) -> Result<[f64; 2]> {
+    let (total, profile) = (stats.whole_total()?, stats.profile()?);
+    if total < 2.0 {
+        return Ok([0.0; 2]);
     }
+    let [outer, inner] = nodes::of_both([&profile.lines[0], &profile.lines[1]])?;
+    let bound =
+        |a: f64, b: f64| a * b * ((total - a) * (total - b) / ((total - 1.0) * (a * b))).ln_1p();
+    let tight = outer.iter().map(|a| nodes::sum(a, &inner, bound)).sum::<f64>() / (total * total);
+    let loose = ((profile.shape[0] - 1.0) * (profile.shape[1] - 1.0) / (total - 1.0)).ln_1p();
+    Ok([tight.min(loose), loose])
 }
 
 /// The number of blocks of one item, and the other sizes.

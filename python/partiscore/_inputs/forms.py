@@ -1,0 +1,87 @@
+"""One value has many forms. This gives each label the one in which it is compared."""
+
+from __future__ import annotations
+
+import datetime
+import sys
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partiscore._support.extras import is_instance
+
+Array = NDArray[Any]
+
+PLAIN_TYPES = {str, bytes, int, bool, tuple}
+"""These are never missing, and have no other form."""
+
+
+def comparable(label: Any) -> Any:
+    """A Python object that equals every other form of the label. A zoned time becomes UTC."""
+    if type(label) in PLAIN_TYPES:
+        return label
+    if is_missing(label):
+        return None
+    if is_instance(label, "pyarrow", "Scalar"):
+        return _of_arrow(label)
+    if is_instance(label, "pandas", "Timestamp", "Timedelta"):
+        label = label.asm8
+    if isinstance(label, (np.datetime64, np.timedelta64)):
+        return as_objects(np.array([label]))[0]
+    if isinstance(label, datetime.datetime) and (offset := label.utcoffset()) is not None:
+        return label.replace(tzinfo=None) - offset
+    return label.item() if isinstance(label, np.void) else label
+
+
+def is_missing(label: Any) -> bool:
+    """Whether an object is None, NaN, NaT, NA, null or masked."""
+    if isinstance(label, Decimal):
+        return label.is_nan()
+    if isinstance(label, (float, complex, np.inexact, np.datetime64, np.timedelta64)):
+        return bool(label != label)
+    if is_instance(label, "pyarrow", "Scalar"):
+        return not label.is_valid or _of_arrow(label) is None
+    pandas = sys.modules.get("pandas")
+    return label is None or (pandas is not None and (label is pandas.NA or label is pandas.NaT))
+
+
+def object_array(items: Any) -> Array:
+    """A 1-D array of the items as they are, even if they are sequences."""
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def as_objects(values: Array) -> Array:
+    """The labels of a 1-D array as Python objects, or as NumPy's where those lose digits."""
+    if values.dtype.kind not in "mM":
+        return values.astype(object)
+    # NumPy turns what Python's own types cannot hold, such as nanoseconds, into integers.
+    is_fine = np.datetime_data(values.dtype)[0] in ("ns", "ps", "fs", "as")
+    micro = values.astype(f"{values.dtype.kind}8[us]") if values.size and is_fine else values
+    plain = micro.astype(object)
+    exact = (micro == values) & np.array([not isinstance(x, int) for x in plain], dtype=bool)
+    return np.where(exact, plain, object_array(values))
+
+
+def times_of_day(since_midnight: Array) -> Array:
+    """As `datetime.time`. One that has nanoseconds stays the time since midnight."""
+    midnight, day = datetime.datetime.min, datetime.timedelta(days=1)
+    return object_array([
+        (midnight + x).time() if isinstance(x, datetime.timedelta) and x * 0 <= x < day else x
+        for x in as_objects(since_midnight)
+    ])  # fmt: skip
+
+
+def _of_arrow(scalar: Any) -> Any:
+    """What a column of the scalar's type decodes to."""
+    kind, types = scalar.type, sys.modules["pyarrow"].types
+    if types.is_timestamp(kind):
+        return comparable(np.datetime64(scalar.value, kind.unit))
+    if types.is_duration(kind):
+        return comparable(np.timedelta64(scalar.value, kind.unit))
+    if types.is_time(kind):
+        return times_of_day(np.array([scalar.value], f"m8[{kind.unit}]"))[0]
+    is_storage = getattr(kind, "extension_name", "arrow.uuid") not in ("arrow.bool8", "arrow.uuid")
+    is_wrapped = is_storage or types.is_dictionary(kind) or types.is_run_end_encoded(kind)
+    return comparable(scalar.value if is_wrapped else scalar.as_py())

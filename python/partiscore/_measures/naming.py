@@ -1,0 +1,92 @@
+"""The measures that a user names: by string, by function, by `partial` or in a dict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from partiscore._measures.registry import MEASURES, Entry
+from partiscore._partiscore import Measure
+from partiscore._support.options import invalid
+from partiscore._support.spelling import nearest
+
+Named = str | Callable[..., float]
+Measures = Named | Iterable[Named] | Mapping[str, Named] | None
+
+ALIASES = {
+    "ari": "adjusted_rand_score",
+    "ami": "adjusted_mutual_info_score",
+    "nmi": "normalized_mutual_info_score",
+    "nid": "normalized_information_distance",
+    "nvi": "normalized_variation_of_information",
+    "vi": "variation_of_information",
+    "fmi": "fowlkes_mallows_score",
+    "accuracy": "clustering_accuracy_score",
+}
+
+
+class Chosen(NamedTuple):
+    entry: Entry
+    options: Mapping[str, Any]
+    formula: Measure
+
+
+def find(name: object) -> Entry | None:
+    """The measure that a string, a function or a `partial` of one stands for."""
+    if isinstance(name, str):
+        return MEASURES.get(ALIASES.get(name, name))
+    if isinstance(name, partial):
+        return None if name.args else find(name.func)
+    entry = MEASURES.get(getattr(name, "__name__", ""))
+    return entry if entry and entry.function is name else None
+
+
+def choose(name: object, function: str, parameter: str, /, **options: Any) -> Chosen:
+    if (entry := find(name)) is None:
+        close = nearest(getattr(name, "__name__", name), [*MEASURES, *ALIASES])
+        examples = ", ".join(map(repr, close or ["purity_score", *ALIASES]))
+        rule = f"one of partiscore's single-number measures or its name, such as {examples}"
+        raise invalid(function, parameter, rule, name)
+    options = {**name.keywords, **options} if isinstance(name, partial) else options
+    return Chosen(entry, options, entry.with_options(**options) if options else entry.default)
+
+
+def is_open(measures: object) -> bool:
+    """Whether the choice is left to us, so that what is undefined may be left out."""
+    return measures is None or (isinstance(measures, str) and measures == "all")
+
+
+def choose_all(measures: Any, function: str, default: Iterable[str]) -> dict[str, Chosen]:
+    """Each measure, under its key in the result."""
+    if is_open(measures):
+        entries = [MEASURES[name] for name in (default if measures is None else MEASURES)]
+        return {entry.name: Chosen(entry, {}, entry.default) for entry in entries}
+    # Any other mapping, such as an earlier report, names its measures by its keys.
+    if isinstance(measures, Mapping) and any(
+        isinstance(name, str) or callable(name) for name in measures.values()
+    ):
+        if not all(isinstance(key, str) for key in measures):
+            raise invalid(function, "measures", "a dict whose keys are strings", measures)
+        return {key: choose(name, function, "measures") for key, name in measures.items()}
+    several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    chosen: dict[str, Chosen] = {}
+    for name in measures if several else [measures]:
+        each = choose(name, function, "measures")
+        if chosen.setdefault(each.entry.name, each).options != each.options:
+            raise ValueError(
+                f"measures names {each.entry.name} twice, with different options; "
+                "pass a dict, which gives each a key of its own"
+            )
+    return chosen
+
+
+def names_measures(value: object) -> bool:
+    """Whether an argument that should be labels or nothing is a choice of measures."""
+    if isinstance(value, str) or callable(value):
+        return True
+    listed = value.values() if isinstance(value, Mapping) else value
+    return isinstance(value, (list, tuple, Mapping)) and all(
+        isinstance(name, str) or callable(name)
+        for name in listed  # type: ignore[attr-defined]
+    )

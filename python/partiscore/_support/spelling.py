@@ -1,0 +1,23 @@
+"""The nearest right spelling of a wrong name."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+def nearest(name: object, known: Iterable[str]) -> list[str]:
+    """The known names that are closest, best first."""
+    if not isinstance(name, str):
+        return []
+    by_folded = {each.casefold(): each for each in known}
+    folded = name.casefold().replace("-", "_").replace(" ", "_")
+    completions = sorted((each for each in by_folded if each.startswith(f"{folded}_")), key=len)
+    close = completions + difflib.get_close_matches(folded, by_folded)
+    return [by_folded[each] for each in dict.fromkeys(close)][:3]
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    """The end of a message, or nothing if no known name is close."""
+    close = nearest(name, known)
+    return f"; did you mean {close[0]!r}?" if close else ""

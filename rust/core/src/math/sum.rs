@@ -1,0 +1,55 @@
+//! Sums that are the same in any order.
+
+/// A sum of non-negative numbers whose value does not depend on their order.
+#[derive(Clone)]
+pub(crate) struct ExactSum {
+    /// Whole multiples of a power of two, one bin for every 32 exponents. Each has 43 spare bits.
+    bins: [u128; 64],
+}
+
+impl Default for ExactSum {
+    fn default() -> Self {
+        Self { bins: [0; 64] }
+    }
+}
+
+impl ExactSum {
+    const FRACTION_BITS: u32 = 52;
+
+    pub fn of(terms: impl IntoIterator<Item = f64>) -> f64 {
+        let mut sum = Self::default();
+        terms.into_iter().for_each(|term| sum.add(term));
+        sum.value()
+    }
+
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        debug_assert!(term >= 0.0 && term.is_finite(), "{term}");
+        let bits = term.abs().to_bits();
+        // Subnormal numbers have the smallest normal exponent, and no leading one.
+        let exponent = (bits >> Self::FRACTION_BITS).saturating_sub(1);
+        let significand = bits - (exponent << Self::FRACTION_BITS);
+        self.bins[exponent as usize / 32] += u128::from(significand) << (exponent % 32);
+    }
+
+    pub fn value(&self) -> f64 {
+        let filled = self.bins.iter().zip(0u64..).filter(|(bin, _)| **bin != 0);
+        filled.fold(0.0, |sum, (&bin, index)| {
+            let unit = f64::from_bits((32 * index + 1) << Self::FRACTION_BITS);
+            sum + bin as f64 * f64::EPSILON * unit
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exact_sum_keeps_small_terms_in_any_order() {
+        let terms = || std::iter::repeat_n(1.0, 1000).chain([2f64.powi(60), 24.0]);
+        assert_eq!(ExactSum::of(terms()), 2f64.powi(60) + 1024.0);
+        assert_eq!(ExactSum::of(terms().rev()), 2f64.powi(60) + 1024.0);
+        assert_eq!(ExactSum::of([5e-324, 5e-324, 0.0]), 1e-323);
+    }
+}
