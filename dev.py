@@ -22,7 +22,10 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 # For each task, the dependency groups that it needs and the commands that it runs.
 TASKS = {
     "demo": ([], ["python benches/demo.py"]),
-    "test": (["test"], ["cargo test --locked --package partiscore-core", "python -m pytest"]),
+    "test": (
+        ["test"],
+        ["cargo test --locked --package partiscore-core", "python -m pytest -n 2 --dist loadfile"],
+    ),
     "lint": (
         ["test", "lint"],
         [

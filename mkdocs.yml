@@ -16,6 +16,11 @@ nav:
   - limits.md
   - architecture.md
 
+hooks: [docs/hooks.py]
+exclude_docs: |
+  hooks.py
+  __pycache__/
+
 validation:
   anchors: warn
   omitted_files: warn

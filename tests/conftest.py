@@ -20,6 +20,15 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run what takes minutes")
+
+
+@pytest.fixture
+def thorough(request):
+    return request.config.getoption("--thorough")
+
+
 @pytest.fixture(autouse=True)
 def _restore_machine_settings():
     threads, instructions = ps.get_num_threads(), _partiscore.instructions()

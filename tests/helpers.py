@@ -17,7 +17,7 @@ BOUNDS = [*MEANS, "joint"]
 matrix = ps.Contingency.from_matrix
 
 
-def reference(name):
+def stored(name):
     return json.loads((DATA / f"{name}.json").read_text())
 
 
@@ -32,6 +32,24 @@ def noisy_pair(n, k, seed=0, noise=0.3):
     rng = np.random.default_rng(seed)
     true = rng.integers(0, k, n)
     return true, np.where(rng.random(n) < noise, rng.integers(0, k, n), true)
+
+
+def seeded_matrix(seed):
+    """A small table. Low seeds give every kind of degenerate one."""
+    degenerate = [
+        [[1]], [[5]], [[1, 1]], [[1], [1]], [[1, 1, 1]], [[3], [2], [2]], [[1, 0], [0, 1]],
+        [[4, 0], [0, 2]], [[1, 1], [1, 1]], [[1, 1, 0], [0, 0, 1]], [[1, 0], [1, 0], [0, 1]],
+        [[2, 1], [1, 0]], [[3, 6], [2, 4]], [[1, 1], [1, 0]], [[2, 2, 0, 0], [0, 0, 2, 2]],
+    ]  # fmt: skip
+    if seed < len(degenerate):
+        return degenerate[seed]
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 6, 2)
+    counts = rng.integers(0, rng.choice([2, 4, 12]), shape) * (
+        rng.random(shape) < rng.uniform(0.3, 1)
+    )
+    counts[0, 0] += 1
+    return counts[counts.any(1)][:, counts.any(0)].tolist()
 
 
 def cells(table):

@@ -52,34 +52,52 @@ def test_eight_threads_at_once():
 
 @posix_only
 @pytest.mark.parametrize(
-    ("setup", "call"),
+    ("setup", "call", "native"),
     [
-        ("labels = np.broadcast_to(np.int8(1), 2**45)", "ps.rand_score(labels, labels)"),
-        ("labels = [str(i) for i in range(10**6)]", "ps.rand_score(labels, labels)"),
-        ("pair = rng.integers(0, 2**62, (2, 5 * 10**6))", "ps.rand_score(*pair)"),
+        ("x = np.broadcast_to(np.int8(1), 2**45)", "ps.rand_score(x, x)", "count_integers"),
+        ("x = list(zip(range(3 * 10**6)))", "ps.Contingency(x, x)", "encode_objects"),
+        ("x = rng.integers(0, 2**62, (2, 2 * 10**7))", "ps.rand_score(*x)", "count_integers"),
         (
-            "sizes = (1.0001 ** np.arange(250_000)).astype(int); ids = np.arange(sizes.size)",
-            "ps.adjusted_mutual_info_score(ps.Contingency.from_counts(ids, ids, sizes))",
+            "x = np.arange(1, 10**5); table = ps.Contingency.from_counts(x, x // 2, x)",
+            "ps.reduced_mutual_info_score(table)",
+            "score",
         ),
         (
-            "table = ps.Contingency(*rng.integers(0, 500_000, (2, 2 * 10**6)))",
-            "ps.clustering_accuracy_score(table)",
+            "table = ps.Contingency(*rng.integers(0, 10**6, (2, 6 * 10**6)))",
+            "ps.pair_sets_score(table)",
+            "score",
         ),
-        ("runs = rng.integers(0, 99, (2000, 5000))", "ps.pairwise_scores(runs)"),
+        ("runs = rng.integers(0, 99, (2000, 5000))", "ps.pairwise_scores(runs)", "pairwise"),
     ],
-    ids=["grid", "objects", "hashing", "chance", "matching", "pairwise"],
+    ids=["grid", "objects", "hashing", "description", "matching", "pairwise"],
 )
-def test_ctrl_c_stops_the_call_and_the_next_one_works(setup, call):
+def test_ctrl_c_stops_the_call_and_the_next_one_works(setup, call, native):
+    """Without polling, a handler runs at most once for a native call: when that returns."""
     printed = run_python(f"""
-        import os, signal, threading, numpy as np, partiscore as ps
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        rng = np.random.default_rng(0)
+        import signal, sys, numpy as np, partiscore as ps
+        ps.set_num_threads(2)
+        rng, heard = np.random.default_rng(0), None
         {setup}
+
+        def watch(frame, event, function):
+            global heard
+            if event.startswith("c_") and function.__name__ == {native!r}:
+                heard = 0 if event == "c_call" else None
+
+        def on_alarm(number, frame):
+            global heard
+            if heard is not None:
+                heard += 1
+                if heard == 3:
+                    raise KeyboardInterrupt
+
+        signal.signal(signal.SIGALRM, on_alarm)
+        signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+        sys.setprofile(watch)
         try:
-            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
-            while True:
-                {call}
+            {call}
         except KeyboardInterrupt:
+            signal.setitimer(signal.ITIMER_REAL, 0)
             print(ps.rand_score(np.arange(10**6), np.arange(10**6)))
     """)
     assert printed == "1.0"

@@ -10,11 +10,7 @@ from helpers import labelings, matrix, noisy_pair
 from partiscore import _partiscore
 from partiscore._measures.registry import MEASURES
 
-NEED_WHOLE_COUNTS = {
-    "adjusted_mutual_info_score",
-    "adjusted_information_distance",
-    "expected_mutual_information",
-}
+NEED_WHOLE_COUNTS = {name for name, entry in MEASURES.items() if entry.spec.needs_whole_counts}
 
 
 def all_scores(*arguments, **options):

@@ -1,5 +1,9 @@
 """The package as a whole: its names, its imports, and its threads."""
 
+import ast
+import graphlib
+from pathlib import Path
+
 import pytest
 import threadpoolctl
 
@@ -12,16 +16,30 @@ OPTIONAL = "scipy sklearn pandas polars pyarrow dask joblib tqdm matplotlib thre
 
 def test_the_public_names():
     others = """
-        Bounds CellCounts Contingency Entropies PairCounts Report Selection
-        best_matching compare consensus_index contingency_matrix entropies
-        entropy expected_mutual_information_bounds get_num_threads
-        homogeneity_completeness_v_measure pair_confusion_matrix pair_counts pairwise_scores
-        patch_sklearn select_n_clusters set_num_threads show_versions unpatch_sklearn
+        Bounds CellCounts Contingency Entropies LabelWarning PairCounts Report Selection
+        best_matching compare consensus_index contingency_matrix entropies entropy
+        expected_mutual_information_bounds get_num_threads homogeneity_completeness_v_measure
+        list_measures pair_confusion_matrix pair_counts pairwise_scores patch_sklearn
+        select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}
     assert public == set(ps.__all__) == {*MEASURES, *others.split()}
     assert dir(ps.plot) == ["consensus", "contingency", "similarity", "tradeoff"]
     assert dir(ps.study) == ["parametric_table", "property_rates"]
+
+
+def test_imports_go_one_way():
+    root, needs = Path(ps.__file__).parent, {}
+    for path in root.glob("_*/*.py"):
+        module = ".".join(path.relative_to(root).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("partiscore._"):
+                other = node.module.removeprefix("partiscore.")
+                folders = module.partition(".")[0], other.partition(".")[0]
+                user, used = (module, other) if folders[0] == folders[1] else folders
+                needs.setdefault(user, set()).add(used)
+    assert "_counting" in needs["_table"]
+    graphlib.TopologicalSorter(needs).prepare()
 
 
 def test_scoring_imports_no_optional_package():
@@ -81,6 +99,11 @@ def test_bad_thread_counts(n):
 def test_threadpoolctl_sees_the_threads_in_either_order(order):
     listing = "print([pool['user_api'] for pool in threadpoolctl.threadpool_info()])"
     assert run_python(f"import {order}; {listing}").count("partiscore") == 1
+
+
+def test_no_import_hook_stays_once_threadpoolctl_is_there():
+    listing = "print([type(finder).__module__ for finder in sys.meta_path])"
+    assert "partiscore" not in run_python(f"import sys, partiscore, threadpoolctl; {listing}")
 
 
 def test_threadpoolctl_limits_and_restores():

@@ -8,10 +8,10 @@ from hypothesis import given
 from pytest import approx  # noqa: PT013
 
 import partiscore as ps
-from helpers import BOUNDS, MEANS, labelings, matrix, reference
+from helpers import BOUNDS, MEANS, labelings, matrix, stored
 from partiscore.study import parametric_table, property_rates
 
-TABLES = {name: matrix(case["table"]) for name, case in reference("small_tables").items()}
+TABLES = {name: matrix(case["table"]) for name, case in stored("small_tables").items()}
 
 
 def detour_gain(distance, u, v, via, method):

@@ -7,9 +7,10 @@ import scipy.sparse
 from pytest import approx  # noqa: PT013
 
 import partiscore as ps
-from helpers import MEANS, matrix, reference
+from helpers import MEANS, matrix, stored
+from reference import generate
 
-SMALL, HARD = reference("small_tables"), reference("hard_cases")
+SMALL, HARD = stored("small_tables"), stored("hard_cases")
 
 
 @pytest.mark.parametrize("name", SMALL)
@@ -37,14 +38,31 @@ def test_hard_cases(name):
     assert ps.adjusted_rand_score(table) == approx(case["adjusted_rand_score"], rel=1e-14, abs=0)
 
 
-def precise_term(a, b, total):
-    """The expectation of n ln(n / mean), from log-gamma values."""
-    mean = mpmath.mpf(a) * b / total
-    reach = 60 + int(15 * mpmath.sqrt(mean * (total - a) * (total - b) / total**2))
-    counts = range(max(1, a + b - total, int(mean) - reach), min(a, b, int(mean) + reach) + 1)
-    ways = mpmath.binomial
-    terms = (n * mpmath.log(n / mean) * ways(a, n) * ways(total - a, b - n) for n in counts)
-    return mpmath.fsum(terms) / ways(total, b)
+@pytest.mark.parametrize("name", SMALL)
+def test_the_generator_gives_the_small_tables(name):
+    made = generate.small_table(SMALL[name])["expected"]
+    for (*call, found), (*_, kept) in zip(made, SMALL[name]["expected"], strict=True):
+        assert found == approx(kept, rel=1e-15, abs=1e-38), call
+
+
+@pytest.mark.parametrize("name", HARD)
+def test_the_generator_gives_the_hard_cases(name, thorough):
+    if not thorough and name not in list(HARD)[:5]:
+        pytest.skip("takes minutes; pass --thorough")
+    assert generate.hard_case(HARD[name]) == HARD[name]
+
+
+@pytest.mark.parametrize(
+    ("shape", "per_cell"),
+    [((2, 2), 10), ((3, 7), 10), ((20, 20), 12), ((2, 3), 3000), ((2, 2), 10**5)],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_ami_keeps_its_relative_accuracy_near_zero(shape, per_cell, seed):
+    counts = np.random.default_rng(seed).poisson(per_cell, shape)
+    exact = generate.Exact([[counts.tolist(), 1]])
+    for mean in MEANS:
+        found = ps.adjusted_mutual_info_score(matrix(counts), average_method=mean)
+        assert found == approx(float(exact.ami(mean)), rel=1e-12, abs=0)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -61,7 +79,9 @@ def test_skewed_tables_against_sixty_digits(seed):
 
         x, y, joint = entropy(rows), entropy(cols), entropy(counts.ravel().tolist())
         mutual = x + y - joint
-        expected = mpmath.fsum(precise_term(a, b, total) for a in rows for b in cols) / total
+        expected = (
+            mpmath.fsum(generate.expected_term(a, b, total) for a in rows for b in cols) / total
+        )
         bounds = [min(x, y), mpmath.sqrt(x * y), (x + y) / 2, max(x, y)]
         adjusted = [float((mutual - expected) / (bound - expected)) for bound in bounds]
         entropies = [float(value) for value in (x, y, joint, joint - y, joint - x)]

@@ -243,9 +243,8 @@ def test_a_damaged_state_is_refused_or_is_a_sound_table(table, data):
 
 def test_the_default_report():
     report = ps.compare(["a", "a", "b", None], [0, 1, 1, 1], missing="drop")
-    assert set(ps.compare(report.table, measures="all")) - set(report) == {
-        "clustering_accuracy_score"
-    }
+    assert len(report) == 33
+    assert "accuracy" not in report
     assert report["ari"] == report["adjusted_rand_score"] == ps.adjusted_rand_score(report.table)
     assert list(ps.compare(TABLE, measures=["vi", "rand_score"])) == [
         "variation_of_information",

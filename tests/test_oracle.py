@@ -1,0 +1,65 @@
+"""Measures against their literal definitions."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from pytest import approx  # noqa: PT013
+
+import partiscore as ps
+from helpers import matrix, seeded_matrix
+from reference import oracle
+
+ORACLES = {
+    "element_centric_score": oracle.element_centric,
+    "pair_sets_score": oracle.pair_sets_index,
+    "normalized_clustering_accuracy_score": oracle.normalized_clustering_accuracy,
+    "adjusted_pair_precision_score": lambda t: oracle.adjusted_pair_recall(oracle.transpose(t)),
+    "adjusted_pair_recall_score": oracle.adjusted_pair_recall,
+    "standardized_rand_score": oracle.standardized_rand,
+}
+REDUCED = [
+    (ps.reduced_mutual_info_score, oracle.reduced_mi),
+    (ps.normalized_reduced_mutual_info_score, oracle.normalized_reduced_mi),
+    (
+        partial(ps.normalized_reduced_mutual_info_score, symmetric=True),
+        partial(oracle.normalized_reduced_mi, symmetric=True),
+    ),
+]
+HUGE = [
+    [[10**15, 3], [1, 7]],
+    [[2**52, 2**50], [2**49, 12345]],
+    [[10**9, 10**9 + 5], [10**9, 10**9]],
+]
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_seeded_tables(name):
+    # One oracle walks over the items.
+    for counts in [*map(seeded_matrix, range(200)), *HUGE * (name != "element_centric_score")]:
+        expected = float(ORACLES[name](counts))
+        assert getattr(ps, name)(matrix(counts)) == approx(expected, abs=1e-13, rel=1e-15), counts
+
+
+def test_reduced_mutual_information(thorough, monkeypatch):
+    lengths, slow = {}, oracle.dm_length
+
+    def remembered(t, bounds):
+        return lengths[str(t)] if str(t) in lengths else lengths.setdefault(str(t), slow(t))
+
+    monkeypatch.setattr(oracle, "dm_length", remembered)
+    for counts in [*map(seeded_matrix, range(200) if thorough else range(5, 20)), HUGE[0]]:
+        for ours, literal in REDUCED:
+            assert ours(matrix(counts)) == approx(float(literal(counts)), abs=1e-10, rel=0), counts
+
+
+def test_the_variance_is_that_of_all_shuffles():
+    for counts in map(seeded_matrix, range(15)):
+        assert oracle.pair_count_variance(counts) == oracle.pair_count_variance_enumerated(counts)
+
+
+def test_cost_follows_the_cells():
+    true = np.arange(600_000) // 3
+    report = ps.compare(true, np.roll(true, 1), "all")
+    assert report["element_centric_score"] == approx(5 / 9, rel=1e-14)
+    assert report["normalized_clustering_accuracy_score"] == approx(2 / 3, rel=1e-5)
