@@ -16,6 +16,7 @@ ORACLES = {
     "normalized_clustering_accuracy_score": oracle.normalized_clustering_accuracy,
     "adjusted_pair_precision_score": lambda t: oracle.adjusted_pair_recall(oracle.transpose(t)),
     "adjusted_pair_recall_score": oracle.adjusted_pair_recall,
+    "adjusted_fowlkes_mallows_score": oracle.adjusted_fowlkes_mallows,
     "standardized_rand_score": oracle.standardized_rand,
 }
 REDUCED = [

@@ -69,6 +69,7 @@ from partiscore._measures.matching import (
 from partiscore._measures.matrices import contingency_matrix, pair_confusion_matrix
 from partiscore._measures.pairs import (
     PairCounts,
+    adjusted_fowlkes_mallows_score,
     adjusted_pair_precision_score,
     adjusted_pair_recall_score,
     adjusted_rand_score,
@@ -103,6 +104,7 @@ __all__ = [
     "PairCounts",
     "Report",
     "Selection",
+    "adjusted_fowlkes_mallows_score",
     "adjusted_information_distance",
     "adjusted_mutual_info_score",
     "adjusted_pair_precision_score",

@@ -386,6 +386,39 @@ def fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
+def adjusted_fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
+    """The Fowlkes-Mallows index corrected for chance: 1 if identical, and 0 on average by chance.
+
+    `(TP - E) / (sqrt((TP + FP)(TP + FN)) - E)`, where E is the mean of TP over all shuffles.
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1, and negative if worse than chance.
+
+    See Also
+    --------
+    fowlkes_mallows_score : The same without the correction.
+
+    References
+    ----------
+    Morey and Agresti (1984). The measurement of classification agreement. Educational and
+    Psychological Measurement 44.
+
+    Examples
+    --------
+    >>> ps.adjusted_fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2])
+    0.6167...
+    """
+    return score("adjusted_fowlkes_mallows_score", labels_true, labels_pred)
+
+
+@measure
 def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
     """Hubert's Gamma: the correlation between being together on the two sides, from -1 to 1.
 

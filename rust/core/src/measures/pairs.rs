@@ -88,6 +88,14 @@ pub(super) const SPECS: &[Spec] = &[
         ..SIMILARITY
     },
     Spec {
+        name: "adjusted_fowlkes_mallows_score",
+        definition: "(TP - A B / M) / (√(A B) - A B / M)",
+        range: [-1.0, 1.0],
+        needs: Needs::PAIRS,
+        formula: |s, _| adjusted_fowlkes_mallows(s).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
         name: "hubert_gamma_score",
         definition: "(M TP - A B) / √(A B (M - A)(M - B))",
         range: [-1.0, 1.0],
@@ -144,6 +152,16 @@ fn fowlkes_mallows(stats: &dyn Stats) -> Result<f64> {
     }
     let [truth, pred] = pairs.together();
     similarity(stats, pairs.both, (truth * pred).sqrt())
+}
+
+fn adjusted_fowlkes_mallows(stats: &dyn Stats) -> Result<f64> {
+    let pairs = stats.pairs()?;
+    let (together, apart) = (pairs.together(), pairs.apart());
+    let all = (pairs.both + pairs.neither) + pairs.disagreements();
+    let mean = (together[0] * together[1]).sqrt();
+    // M² - A B as a sum, since M - √(A B) would cancel beside a giant cluster.
+    let room = (together[0] * apart[1] + together[1] * apart[0]) + apart[0] * apart[1];
+    similarity(stats, pairs.determinant() * (all + mean), mean * room)
 }
 
 fn hubert_gamma(stats: &dyn Stats) -> Result<f64> {
