@@ -31,8 +31,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - uses: PyO3/maturin-action@v1
@@ -44,7 +44,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl ${{ env.TEST_PACKAGES }}
           python -m pytest ${{ env.TESTS }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.target }}
           path: dist
@@ -52,8 +52,8 @@ jobs:
   source:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.10"
       - uses: PyO3/maturin-action@v1
@@ -64,7 +64,7 @@ jobs:
         run: |
           python -m pip install dist/*.tar.gz ${{ env.TEST_PACKAGES }}
           python -m pytest ${{ env.TESTS }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: source
           path: dist

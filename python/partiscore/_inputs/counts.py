@@ -28,7 +28,9 @@ def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
     """The counts in row-major order, and their shape."""
     if isinstance(source, (list, tuple)):
         try:
-            array = np.asanyarray(unnested(list(source)))
+            items = unnested(list(source))
+            has_masked = any(issubclass(kind, np.ndarray) for kind in set(map(type, items)))
+            array = np.asanyarray(list(map(unnested, items)) if has_masked else items)
         except ValueError as error:
             raise ValueError(f"{name} must be a regular array of numbers: {error}") from error
     elif is_array(source) and not _may_hide_gaps(source):
