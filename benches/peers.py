@@ -11,12 +11,12 @@ import fastami
 import igraph
 import numpy as np
 import pandas as pd
-import polars as pl
 import skimage.metrics
 import sklearn.metrics
 from genieclust import compare_partitions as genie
 
 import partiscore as ps
+from races import group_by
 
 # FastAMI calls a deprecated function of scikit-learn.
 warnings.filterwarnings("ignore", "Function entropy is deprecated", FutureWarning)
@@ -30,14 +30,6 @@ class Peer(NamedTuple):
     answer_of: Callable[[Any], float] = float
     """Reduces the result of `run` to one number, outside the timing."""
     tolerance: float = 1e-6
-
-
-def bincount(true: Any, pred: Any) -> Any:
-    return np.bincount(true * (pred.max() + 1) + pred)
-
-
-def group_by(true: Any, pred: Any) -> Any:
-    return pl.DataFrame({"true": true, "pred": pred}).group_by("true", "pred").len()
 
 
 def _on_codes(run: Scorer) -> Scorer:

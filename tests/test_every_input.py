@@ -19,6 +19,8 @@ import zarr
 
 import partiscore as ps
 
+pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
+
 PARIS = zoneinfo.ZoneInfo("Europe/Paris")
 DAYS = [dt.datetime(2020, 1, day) for day in (1, 2, 3)]
 

@@ -11,6 +11,8 @@ import pytest
 
 import partiscore as ps
 
+pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

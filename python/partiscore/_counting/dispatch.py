@@ -8,6 +8,7 @@ from functools import partial
 
 from partiscore._counting.blocks import count_blocks, shape_of, wants_blocks
 from partiscore._counting.dask import count_dask, wants_dask
+from partiscore._counting.device import condensed
 from partiscore._counting.labelled import Labelled
 from partiscore._counting.policy import Policy
 from partiscore._counting.sums import add
@@ -25,7 +26,7 @@ def count_request(request: Request, policies: Sequence[Policy]) -> Labelled:
     elif request.align != "id" and any(map(wants_blocks, sources.values())):
         counted = count_blocks(sources, _counter_of_parts(request, policies))
     else:
-        counted = count_columns(enter(request), policies, request.caller)
+        counted = count_columns(enter(condensed(request)), policies, request.caller)
     return warn_of_doubts(counted, list(sources))
 
 
@@ -33,7 +34,7 @@ def warn_of_doubts(counted: Labelled, names: Sequence[str]) -> Labelled:
     doubts, table = counted.doubts, counted.table
     for axis, name in zip(counted.axes, names, strict=False):
         doubts |= doubt_measurements(
-            axis, table.filled() if table.fractional else table.total, name
+            axis, table.stored() if table.fractional else table.total, name
         )
     doubts.warn()
     return replace(counted, doubts=Doubts()) if doubts.raised or doubts.cleared else counted

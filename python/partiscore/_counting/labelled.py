@@ -73,7 +73,3 @@ class Labelled:
             for axis, side, kept in zip(self.axes, fates, origins, strict=True)
         )
         return replace(self, table=table, axes=(true, pred), dropped=self.dropped + dropped)
-
-    def with_marks(self) -> Labelled:
-        """Tell a fresh core table which lines the axes mark as singletons."""
-        return self.edit([axis.singletons * np.uint8(SINGLETONS) for axis in self.axes])

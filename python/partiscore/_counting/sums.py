@@ -6,36 +6,56 @@ from collections.abc import Sequence
 from functools import reduce
 from math import fsum
 from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.counts import blaming
-from partiscore._inputs.forms import Array, as_objects, object_array
+from partiscore._inputs.forms import as_objects, object_array
 from partiscore._inputs.labels import Keys, from_array
 from partiscore._inputs.values import concatenate
-from partiscore._partiscore import Column, Table
+from partiscore._partiscore import Table
+
+_LEAST_WAITING = 1 << 21
+"""Cells that may wait to be merged, 32 MB of them, unless the total so far is larger."""
+_CELLS_PER_TABLE = 1 << 10
+"""What a waiting table is charged beyond its cells."""
+_NEAR_THE_LIMIT = 2.0**52
+
+
+class Sum(NamedTuple):
+    """Tables that wait to be added, so that a long run of additions merges each cell few times."""
+
+    parts: tuple[Labelled, ...]
+    cells: int
+    largest: int
+    total: float
+
+    @classmethod
+    def of(cls, table: Labelled) -> Sum:
+        cells = table.table.stored() + _CELLS_PER_TABLE
+        return cls((table,), cells, cells, table.table.total)
+
+    def plus(self, other: Sum) -> Sum:
+        cells, largest = self.cells + other.cells, max(self.largest, other.largest)
+        both = Sum(self.parts + other.parts, cells, largest, self.total + other.total)
+        # A total that is too large must be refused now, and not when it is read.
+        is_due = cells - largest >= max(largest, _LEAST_WAITING) or both.total > _NEAR_THE_LIMIT
+        return both.merged() if is_due else both
+
+    def merged(self) -> Sum:
+        return self if len(self.parts) == 1 else Sum.of(add(self.parts))
 
 
 def add(tables: Sequence[Labelled]) -> Labelled:
-    """The sum of tables, by label. All missing labels of a side become one."""
-    cells: list[tuple[Array, ...]] = [each.table.cells() for each in tables]
+    """The sum of tables, by label."""
     unions = [Union([each.axes[side] for each in tables]) for side in (0, 1)]
-    true, pred = (
-        np.concatenate([keys[lines[side]] for keys, lines in zip(union.keys, cells, strict=True)])
-        for side, union in enumerate(unions)
-    )
-    table, keys = _partiscore.count(
-        Column.from_numbers(true),
-        Column.from_numbers(pred),
-        np.concatenate([counts for _, _, counts in cells]),
-        fractional=any(each.table.fractional for each in tables),
-    )
+    table, keys = _partiscore.merge([each.table for each in tables], [each.keys for each in unions])
     axes = unions[0].axis(keys[0]), unions[1].axis(keys[1])
-    dropped = fsum(each.dropped for each in tables)
     had_items, doubts = any(t.had_items for t in tables), reduce(or_, (t.doubts for t in tables))
-    return Labelled(table, axes, dropped, had_items, doubts).with_marks()
+    return Labelled(table, axes, fsum(each.dropped for each in tables), had_items, doubts)
 
 
 def stack(tables: Sequence[Labelled]) -> Labelled:
@@ -60,40 +80,39 @@ def stack(tables: Sequence[Labelled]) -> Labelled:
             lines[0].astype(np.uint32),
             lines[1].astype(np.uint32),
             np.concatenate([counts for _, _, counts in cells]),
-            (len(axes[0]), len(axes[1])),
+            [axis.singletons for axis in axes],
             any(each.table.fractional for each in tables),
         )
     dropped, had_items = fsum(t.dropped for t in tables), any(t.had_items for t in tables)
-    return Labelled(table, (axes[0], axes[1]), dropped, had_items).with_marks()
+    return Labelled(table, (axes[0], axes[1]), dropped, had_items)
 
 
 def are_equal(first: Labelled, second: Labelled) -> bool:
     """Whether the same labels have the same counts."""
     if (first.table.total, first.table.shape()) != (second.table.total, second.table.shape()):
         return False
-    row_keys, col_keys = (Union(axes).keys for axes in zip(first.axes, second.axes, strict=True))
-
-    def in_order(which: int, table: Table) -> list[Array]:
-        rows, cols, counts = table.cells()
-        columns = [row_keys[which][rows], col_keys[which][cols], counts]
-        order = np.lexsort(columns[:2])
-        return [column[order] for column in columns]
-
-    return all(map(np.array_equal, in_order(0, first.table), in_order(1, second.table)))
+    partners = []
+    for own, others in zip(first.axes, second.axes, strict=True):
+        keys = Union([own, others]).keys
+        lines = np.full(keys.max(initial=0) + 1, len(others), np.uint32)
+        lines[keys[len(own) :]] = np.arange(len(others), dtype=np.uint32)
+        partners.append(lines[keys[: len(own)]])
+    return first.table.equals(second.table, partners)
 
 
 class Union:
-    """One key for each label of several axes: twice its code, plus one for singletons."""
+    """A key for each line of several axes: twice the code of its label, plus one for singletons."""
 
     def __init__(self, axes: Sequence[Axis]) -> None:
-        present = concatenate([axis.values[~axis.missing] for axis in axes])
+        missing = np.concatenate([axis.missing for axis in axes])
+        has_gaps = missing.any()
+        present = concatenate([a.values[~a.missing] if has_gaps else a.values for a in axes])
         present_codes, values, _ = from_array(present).factorize()
         self._missing_code = values.size
         self._values = values if values.size else np.zeros(1, np.int64)
-        codes = np.full(sum(axis.values.size for axis in axes), self._missing_code, np.int64)
-        codes[~np.concatenate([axis.missing for axis in axes])] = present_codes
-        keys = 2 * codes + np.concatenate([axis.singletons for axis in axes])
-        self.keys = np.split(keys, np.cumsum([axis.values.size for axis in axes[:-1]], dtype=int))
+        codes = np.full(missing.size, self._missing_code, np.int64)
+        codes[~missing] = present_codes
+        self.keys = 2 * codes + np.concatenate([axis.singletons for axis in axes])
 
     def axis(self, keys: Keys) -> Axis:
         codes = keys // 2

@@ -71,6 +71,8 @@ def to_host(source: Any) -> Array:
         tensor = source.detach().cpu()
         narrow = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy lacks bfloat16
         return np.asarray(tensor.float() if narrow else tensor)
+    if is_instance(source, "cupy", "ndarray"):
+        return np.asarray(source.get())
     has_dlpack = hasattr(source, "__dlpack_device__")
     if hasattr(source, "__array__") or not has_dlpack:
         # DLPack comes second: it has no form for nulls, or for an array on several devices.

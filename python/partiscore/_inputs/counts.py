@@ -66,14 +66,13 @@ def _as_numbers(array: Array, name: str) -> Counts:
         raise InvalidParameterError(
             f"{name} must hold only numbers, none of them missing; correct or leave out the others"
         )
-    # Checked first, because 2**53 + 1 would round to the limit.
-    if (
-        array.dtype.kind == "O" or (array.dtype.kind in "iu" and array.itemsize == 8)
-    ) and array.size:
+    # The core would round the first kind, and read the second as negative.
+    if array.size and (array.dtype.kind == "O" or (array.dtype.kind, array.itemsize) == ("u", 8)):
         largest = max(map(abs, array.flat)) if array.dtype.kind == "O" else int(array.max())
         if largest > _LARGEST_TOTAL:
             raise ValueError(f"{name}: {largest} is past the limit of 2**53; scale the counts down")
-    return np.require(np.asarray(array), np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+    is_read_in_place = array.dtype.kind in "biu" or array.dtype.char in "fd"
+    return np.asarray(array, None if is_read_in_place else np.float64)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,6 @@ import contextlib
 import math
 from collections.abc import Sequence
 from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -60,6 +59,8 @@ def has_infinity(values: Array) -> bool:
 def concatenate(arrays: Sequence[Array]) -> Array:
     """Join arrays in a type that changes no label."""
     filled = [array for array in arrays if array.size] or arrays[:1]
+    if len({array.dtype for array in filled}) == 1:
+        return np.concatenate(filled)
     kinds = {array.dtype.kind for array in filled}
     if len(kinds) == 1 or kinds == {"i", "u"}:
         with contextlib.suppress(TypeError, OverflowError):
@@ -95,21 +96,3 @@ def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
             if cast == number or (type(label) is float and values.dtype.kind == "f"):
                 found.append(cast)
     return np.isin(values, np.array(found, dtype=values.dtype))
-
-
-def sorting_order(values: Array) -> NDArray[np.intp]:
-    """The order of `numpy.unique` or, for labels that do not compare, a fixed one by kind."""
-    if values.dtype.kind != "O":
-        return np.argsort(values)
-    labels = values.tolist()
-    try:
-        order = sorted(range(len(labels)), key=labels.__getitem__)
-    except TypeError:
-        order = sorted(range(len(labels)), key=lambda i: _mixed_key(labels[i]))
-    return np.array(order, dtype=np.intp)
-
-
-def _mixed_key(label: Any) -> tuple[str, Any]:
-    if isinstance(label, Real):
-        return "", label
-    return ("str", label) if isinstance(label, str) else (type(label).__name__, repr(label))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
+from partiscore._counting.device import condensed
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._counting.tables import check_finite, missing_error
 from partiscore._inputs.door import LIKE_SKLEARN, WITH_TABLE, Columns, Request, enter
@@ -66,9 +67,9 @@ def _count_like_sklearn(
     labels_true: Any, labels_pred: Any, keep: bool
 ) -> tuple[Columns, Table, list[Keys]]:
     sources = {"labels_true": labels_true, "labels_pred": labels_pred}
-    columns = enter(Request.of(sources, LIKE_SKLEARN))
+    columns = enter(condensed(Request.of(sources, LIKE_SKLEARN)))
     true, pred = columns.labels
-    table, keys = _partiscore.count(true.column, pred.column, keep=keep)
+    table, keys = _partiscore.count(true.column, pred.column, columns.weights, keep=keep)
     for labels, distinct, name in zip(columns.labels, keys, sources, strict=True):
         if labels.column.gap_key is not None and labels.is_missing(distinct).any():
             raise missing_error(name, LIKE_SKLEARN, columns)

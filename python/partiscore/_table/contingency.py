@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from partiscore._counting.dispatch import count_request
 from partiscore._counting.labelled import Labelled
 from partiscore._counting.policy import Policy, both_policies
-from partiscore._counting.sums import add, are_equal, stack
+from partiscore._counting.sums import Sum, are_equal, stack
 from partiscore._counting.tables import count_columns
 from partiscore._inputs.door import WITH_OPTIONS, WITH_TABLE, Caller, Request, Sources
 from partiscore._inputs.groups import read_groups
@@ -71,7 +71,7 @@ class Contingency:
     1
     """
 
-    __slots__ = ("__weakref__", "_labelled", "_layout")
+    __slots__ = ("__weakref__", "_laid_out", "_sum")
 
     @checks_keywords()
     def __init__(
@@ -259,7 +259,9 @@ class Contingency:
     def __add__(self, other: Contingency) -> Contingency:
         if not isinstance(other, Contingency):
             return NotImplemented
-        return wrap(add([self._labelled, other._labelled]), type(self))
+        total = type(self).__new__(type(self))
+        total._sum, total._laid_out = self._sum.plus(other._sum), None
+        return total
 
     def __radd__(self, other: int) -> Contingency:
         """`sum` starts from zero."""
@@ -297,8 +299,19 @@ class Contingency:
         return f"<table><caption>{describe(self)}</caption>{body}</table>"
 
     def _hold(self, labelled: Labelled) -> None:
-        self._labelled = labelled
-        self._layout = Layout(labelled)
+        self._sum = Sum.of(labelled)
+        self._laid_out: Layout | None = None
+
+    @property
+    def _labelled(self) -> Labelled:
+        self._sum = merged = self._sum.merged()
+        return merged.parts[0]
+
+    @property
+    def _layout(self) -> Layout:
+        if self._laid_out is None:
+            self._laid_out = Layout(self._labelled)
+        return self._laid_out
 
     def _amount(self, amount: float) -> float:
         return amount if self._labelled.table.fractional else int(amount)

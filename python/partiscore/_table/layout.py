@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.values import sorting_order
 from partiscore._partiscore import Table
+from partiscore._table.order import sorting_order
 
 _MOST_LINES = 2**32 - 2
 _WORKING_BYTES_PER_CELL = 64
@@ -59,7 +59,7 @@ class Layout:
         """The row, column and count of each non-zero cell, row by row."""
         rows, cols, counts = self._source.table.cells()
         lines = [_inverse(self._orders[0])[rows], _inverse(self._orders[1])[cols]]
-        order = np.argsort(lines[0].astype(np.uint64) << np.uint64(32) | lines[1])
+        order = sorting_order(lines[0].astype(np.uint64) << np.uint64(32) | lines[1])
         lines, counts = [side[order] for side in lines], counts[order]
         apart = (lines[0] >= self.plain_lines(0)) | (lines[1] >= self.plain_lines(1))
         if apart.any():
@@ -73,7 +73,8 @@ class Layout:
         """A core table whose lines and cells are in this order."""
         rows, cols, counts = self.cells
         fractional = self._source.table.fractional
-        return Table(rows, cols, counts.astype(np.float64), self.shape, fractional)
+        marks = [np.zeros(lines, bool) for lines in self.shape]
+        return Table(rows, cols, counts.astype(np.float64), marks, fractional)
 
     def dense(self, dtype: Any, advice: str) -> Array:
         size = self.shape[0] * self.shape[1] * np.dtype(dtype).itemsize

@@ -23,14 +23,14 @@ from typing import Any
 import numpy as np
 
 from partiscore._counting.labelled import Axis, Labelled
-from partiscore._counting.sums import add
-from partiscore._inputs.forms import Array, object_array
+from partiscore._inputs.forms import PLAIN_TYPES, Array, is_missing, object_array
 from partiscore._inputs.labels import from_array
 from partiscore._inputs.suspects import Doubts
 from partiscore._inputs.values import has_infinity
 from partiscore._partiscore import Table
 
 _VERSION = 1
+_HASHED_AT_ONCE = 1 << 16
 _MOST_DROPPED = 2.0**128
 """Beyond any real sum of tables, and far from an overflow when more are added."""
 
@@ -76,7 +76,7 @@ def _little_endian(array: Array) -> Array:
 def _native(data: object, stored: np.dtype[Any]) -> Array:
     if not isinstance(data, bytes):
         raise TypeError("an array is not stored as bytes")
-    return np.frombuffer(data, stored).astype(stored.newbyteorder("="))
+    return np.frombuffer(data, stored).astype(stored.newbyteorder("="), copy=False)
 
 
 def _axis_state(axis: Axis) -> dict[str, Any]:
@@ -104,9 +104,30 @@ def _read_axis(state: Any) -> Axis:
         _native(state[k], np.dtype("u1")) != 0 for k in ("missing", "singletons")
     )
     _require(values.size == missing.size == singletons.size, "the marks do not fit the labels")
-    _, distinct, gaps = from_array(values[~missing]).factorize()
-    _require(not gaps.any() and not has_infinity(distinct), "a label is NaN or infinite")
+    for is_marked in (False, True):
+        _require(np.count_nonzero(missing & (singletons == is_marked)) <= 1, "a label repeats")
+        _check_labels(values[~missing & (singletons == is_marked)])
     return Axis(values, missing, singletons)
+
+
+def _check_labels(values: Array) -> None:
+    """The array is reordered."""
+    if values.dtype.kind in "biufmM":
+        values.sort()
+        has_gaps, repeats = (values != values).any(), (values[1:] == values[:-1]).any()
+    elif values.dtype.kind == "O":
+        # By Python's own equality, since a table may hold two forms of one value.
+        distinct: set[Any] = set()
+        for start in range(0, values.size, _HASHED_AT_ONCE):
+            distinct.update(values[start : start + _HASHED_AT_ONCE])
+        has_gaps, repeats = (
+            any(type(x) not in PLAIN_TYPES and is_missing(x) for x in values),
+            len(distinct) < values.size,
+        )
+    else:
+        has_gaps, repeats = False, from_array(values).column.encode()[1].size < values.size
+    _require(not has_gaps and not has_infinity(values), "a label is NaN or infinite")
+    _require(not repeats, "a label repeats")
 
 
 def _check_meaning(values: Array) -> None:
@@ -126,14 +147,11 @@ def _read(state: dict[str, Any]) -> Labelled:
     fractional, had_items, dropped = state["fractional"], state["had_items"], state["dropped"]
     _require(type(fractional) is type(had_items) is bool, "a flag is not a bool")
     _require(type(dropped) is float and 0 <= dropped < _MOST_DROPPED, "bad number of dropped items")
-    table = Table(rows, cols, counts, (true.values.size, pred.values.size), fractional)
+    table = Table(rows, cols, counts, (true.singletons, pred.singletons), fractional)
     _require(table.fractional == fractional, "a table of whole counts has a fraction")
     _require(fractional or dropped.is_integer(), "a table of whole counts dropped a fraction")
-    stored = Labelled(table, (true, pred), dropped, had_items)
-    merged = add([stored])
-    sizes = merged.axes[0].values.size, merged.axes[1].values.size, merged.table.cells()[2].size
-    _require(sizes == (true.values.size, pred.values.size, counts.size), "a label or cell repeats")
-    return stored.with_marks()
+    _require(not table.has_repeats(), "a cell repeats")
+    return Labelled(table, (true, pred), dropped, had_items)
 
 
 def _require(condition: Any, complaint: str) -> None:

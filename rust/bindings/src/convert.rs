@@ -24,6 +24,11 @@ pub fn to_numpy<T: numpy::Element>(
     Ok(memory::collect(values).map_err(exception)?.into_pyarray(py))
 }
 
+/// A copy of a contiguous array, which no other thread can change.
+pub fn to_vec<T: numpy::Element + Copy>(array: &PyReadonlyArray1<T>) -> PyResult<Vec<T>> {
+    memory::collect(array.as_slice()?.iter().copied()).map_err(exception)
+}
+
 /// A float, or an exact integer.
 pub fn number(py: Python, value: Value) -> PyResult<Py<PyAny>> {
     match value {

@@ -12,7 +12,7 @@ mod _partiscore {
     use crate::{
         api::measure::{Measure, Spec, specs},
         api::pairwise::{Labeling, pairwise},
-        api::table::{Table, count, count_integers},
+        api::table::{Table, count, count_integers, merge},
         convert::fate_codes,
         input::arrow::read_arrow,
         input::column::{Column, floats_of},

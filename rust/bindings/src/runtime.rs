@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use partiscore_core::exec::simd::Level;
-use partiscore_core::exec::threads;
+use partiscore_core::exec::{Team, threads};
 use partiscore_core::{Error, Result, Runner, Watch};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
@@ -44,8 +44,8 @@ pub fn run_polling<T: Send>(
         matches!(polled.map(|polled| polled.map_err(|error| raised.set(error))), Some(Err(_)))
     };
     let result = py.detach(|| {
-        let watch = Watch::new(&should_stop);
-        work(Runner::new(threads::limit()).watched_by(&watch))
+        let (watch, team) = (Watch::new(&should_stop), Team::new(threads::limit()));
+        work(Runner::new(threads::limit()).watched_by(&watch).with_team(&team))
     });
     raised.into_inner().map_or_else(|| result.map_err(exception), Err)
 }

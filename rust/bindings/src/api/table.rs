@@ -10,15 +10,16 @@ use partiscore_core::{Result, count as counting, memory};
 use pyo3::prelude::*;
 
 use super::measure::{Measure, unit_of};
-use crate::convert::{Vector, fates_of, number, side_of, to_numpy};
-use crate::input::Column;
+use crate::convert::{Vector, fates_of, number, side_of, to_numpy, to_vec};
 use crate::input::ndarray;
+use crate::input::{Column, WeightArray};
 use crate::runtime::run;
+use partiscore_core::count::Counted;
 
 /// A table without labels, and what has been computed from it.
 #[pyclass(frozen, module = "partiscore._partiscore")]
 pub struct Table {
-    table: table::Table,
+    pub table: table::Table,
     memo: Memo,
 }
 
@@ -30,20 +31,36 @@ impl From<table::Table> for Table {
 
 /// The table, and the keys of its rows and columns. One that is to be kept is made compact.
 #[pyfunction]
-#[pyo3(signature = (truth, pred, weights=None, *, fractional=false, keep=true))]
+#[pyo3(signature = (truth, pred, weights=None, *, keep=true))]
 pub fn count<'py>(
     py: Python<'py>,
     truth: &Column,
     pred: &Column,
-    weights: Option<PyReadonlyArray1<f64>>,
-    fractional: bool,
+    weights: Option<WeightArray>,
     keep: bool,
 ) -> PyResult<(Table, [Vector<'py, Key>; 2])> {
-    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+    let weights = weights.as_ref().map(WeightArray::view);
     let (table, keys) = run(py, |runner| {
-        let counted = counting::count(&*truth.keys, &*pred.keys, weights, runner)?;
-        let table = if fractional { counted.table.into_fractional() } else { counted.table };
-        Ok((if keep { table.compact(runner)? } else { table }, counted.keys))
+        let Counted { table, keys } = counting::count(&*truth.keys, &*pred.keys, weights, runner)?;
+        Ok((if keep { table.compact(runner)? } else { table }, keys))
+    })?;
+    Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))
+}
+
+/// The sum of tables, given the keys of all their rows and of all their columns. A line whose key
+/// is odd stands for singletons.
+#[pyfunction]
+pub fn merge<'py>(
+    py: Python<'py>,
+    tables: Vec<PyRef<Table>>,
+    keys: [PyReadonlyArray1<Key>; 2],
+) -> PyResult<(Table, [Vector<'py, Key>; 2])> {
+    let tables: Vec<_> = tables.iter().map(|each| &each.table).collect();
+    let keys = [keys[0].as_slice()?, keys[1].as_slice()?];
+    let (table, keys) = run(py, |runner| {
+        let Counted { table, keys } = counting::merge(&tables, keys, runner)?;
+        let marks = |side: usize| memory::collect(keys[side].iter().map(|key| key % 2 == 1));
+        Ok((table.with_singletons([marks(0)?, marks(1)?], runner)?, keys))
     })?;
     Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))
 }
@@ -66,7 +83,7 @@ pub fn count_integers(truth: &Bound<PyAny>, pred: &Bound<PyAny>) -> PyResult<Opt
 }
 
 impl Table {
-    fn compute<T: Send>(
+    pub fn compute<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(TableStats) -> Result<T> + Send,
@@ -77,22 +94,47 @@ impl Table {
 
 #[pymethods]
 impl Table {
+    /// A table of cells, with a mark for each row and column that stands for singletons.
     #[new]
     fn new(
         rows: PyReadonlyArray1<u32>,
         cols: PyReadonlyArray1<u32>,
         counts: PyReadonlyArray1<f64>,
-        shape: [usize; 2],
+        singletons: [PyReadonlyArray1<bool>; 2],
         fractional: bool,
     ) -> PyResult<Self> {
         let py = rows.py();
-        let (rows, cols, counts) = (rows.as_slice()?, cols.as_slice()?, counts.as_slice()?);
-        run(py, |_| {
-            let lines =
-                [memory::collect(rows.iter().copied())?, memory::collect(cols.iter().copied())?];
-            let cells = Cells { lines, counts: memory::collect(counts.iter().copied())? };
-            Ok(table::Table::from_cells(cells, shape, fractional)?.into())
+        let cells = Cells { lines: [to_vec(&rows)?, to_vec(&cols)?], counts: to_vec(&counts)? };
+        let marks = [to_vec(&singletons[0])?, to_vec(&singletons[1])?];
+        run(py, |runner| {
+            let table = table::Table::from_cells(
+                cells,
+                marks.each_ref().map(Vec::len),
+                fractional,
+                runner,
+            )?;
+            Ok(table.with_singletons(marks, runner)?.into())
         })
+    }
+
+    fn has_repeats(&self, py: Python) -> PyResult<bool> {
+        run(py, |runner| self.table.has_repeats(runner))
+    }
+
+    /// Whether the cells are the other's, given its row and its column for each of these.
+    fn equals(
+        &self,
+        py: Python,
+        other: &Self,
+        partners: [PyReadonlyArray1<u32>; 2],
+    ) -> PyResult<bool> {
+        let partners = [to_vec(&partners[0])?, to_vec(&partners[1])?];
+        run(py, |runner| self.table.equals(&other.table, [&partners[0], &partners[1]], runner))
+    }
+
+    /// The cells that are stored, in which a line of singletons is one line.
+    fn stored(&self, py: Python) -> PyResult<usize> {
+        run(py, |runner| Ok(self.table.cells(runner)?.counts.len()))
     }
 
     #[getter]
@@ -109,11 +151,6 @@ impl Table {
     fn shape(&self, py: Python) -> PyResult<(u64, u64)> {
         let [rows, cols] = run(py, |runner| Ok(self.table.profile(runner)?.shape))?;
         Ok((rows as u64, cols as u64))
-    }
-
-    /// The number of non-zero cells, with singletons taken apart.
-    fn filled(&self, py: Python) -> PyResult<f64> {
-        run(py, |runner| Ok(self.table.profile(runner)?.filled))
     }
 
     fn sums<'py>(&self, py: Python<'py>, axis: usize) -> PyResult<Vector<'py, f64>> {

@@ -5,8 +5,10 @@ pub mod column;
 pub mod ndarray;
 pub mod objects;
 pub mod text;
+mod weights;
 
 pub use column::Column;
+pub use weights::WeightArray;
 
 /// Objects between two checks for signals.
 const CHECK_EVERY: usize = 1 << 14;

@@ -1,20 +1,23 @@
 //! Counts two columns of keys into a table.
 //!
-//! Keys from small ranges index a grid of counters. All others, and weighted items, are hashed:
-//! packed into one word where that pays, or else as they are.
+//! Keys from small ranges index a grid of counters, and those from wider ranges are sorted by row.
+//! All others are hashed: packed into one word where that pays, or else as they are.
 
+mod banded;
 mod grid;
 mod hash;
+mod merge;
 mod sample;
 mod text;
 
 pub use hash::intern::Interned;
 use hash::{condensed, intern, packed};
+pub use merge::merge;
 use sample::Sample;
 pub use text::{Dictionary, encode_texts};
 
 use crate::exec::TASK_STEPS;
-use crate::keys::{Key, Keys, read_all};
+use crate::keys::{Key, Keys, Weights, read_all};
 use crate::table::Table;
 use crate::{Error, Result, Runner, memory};
 
@@ -30,17 +33,20 @@ pub struct Counted {
 pub fn count(
     truth: &dyn Keys,
     pred: &dyn Keys,
-    weights: Option<&[f64]>,
+    weights: Option<Weights>,
     runner: Runner,
 ) -> Result<Counted> {
-    for len in [pred.len(), weights.map_or(truth.len(), <[f64]>::len)] {
+    for len in [pred.len(), weights.map_or(truth.len(), Weights::len)] {
         if len != truth.len() {
             return Err(Error::LengthMismatch(truth.len(), len));
         }
     }
-    if weights.is_none() {
-        let sample = Sample::new([truth, pred], runner.level());
-        for method in [grid::count, packed::count] {
+    let sample = Sample::new([truth, pred], runner.level());
+    if let Some(counted) = grid::count(sample, weights, runner)? {
+        return Ok(counted);
+    }
+    if weights.is_none() && packed::suits(sample, runner.level())? {
+        for method in [banded::count, packed::count] {
             if let Some(counted) = method(sample, runner)? {
                 return Ok(counted);
             }

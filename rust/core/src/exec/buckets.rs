@@ -50,6 +50,10 @@ impl<T> Buckets<T> {
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        self.starts.windows(2).map(|ends| &self.values[ends[0] as usize..ends[1] as usize])
+    }
 }
 
 impl<T> Index<usize> for Buckets<T> {

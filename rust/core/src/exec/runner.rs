@@ -1,7 +1,4 @@
 //! Runs tasks on threads, and stops them on request.
-//!
-//! Helper threads live for one step of one call. None is left behind, so a `fork` finds nothing
-//! to break, and no call waits in a queue behind another.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -10,12 +7,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use super::threads::{self, Lease};
+use super::team::{Helper, Team};
 use crate::exec::simd::Level;
 use crate::{Error, Result, memory};
 
 /// Feels immediate to a person, and is rare enough that taking an interpreter's lock is free.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// How long a helper rests while other calls need its core: little beside a step that is shared.
+const REST: Duration = Duration::from_micros(500);
 
 /// Simple steps that make a task: at most milliseconds, and far more than it costs to claim one.
 pub(crate) const TASK_STEPS: usize = 1 << 16;
@@ -53,12 +53,13 @@ pub struct Runner<'a> {
     threads: usize,
     level: Level,
     watch: Option<&'a Watch<'a>>,
+    team: Option<&'a Team>,
 }
 
 impl<'a> Runner<'a> {
     /// Uses up to `threads` threads and the preferred vector instructions.
     pub fn new(threads: usize) -> Self {
-        Self { threads: threads.max(1), level: Level::preferred(), watch: None }
+        Self { threads: threads.max(1), level: Level::preferred(), watch: None, team: None }
     }
 
     /// The same, with other vector instructions.
@@ -69,6 +70,11 @@ impl<'a> Runner<'a> {
     /// The same, but it can be interrupted.
     pub fn watched_by(self, watch: &'a Watch<'a>) -> Self {
         Self { watch: Some(watch), ..self }
+    }
+
+    /// The same, with helpers that outlive a step. Without a team, each step starts its own.
+    pub fn with_team(self, team: &'a Team) -> Self {
+        Self { team: Some(team), ..self }
     }
 
     /// The vector instructions in use.
@@ -117,15 +123,22 @@ impl<'a> Runner<'a> {
         }
         let queue = Mutex::new(Some(tasks));
         let next_task = || lock(&queue).as_mut().and_then(Iterator::next);
-        let drain = || {
+        let drain = |may_work: &dyn Fn() -> bool| {
             let mut state = start()?;
-            while let Some(task) = next_task() {
+            loop {
+                while !may_work() && lock(&queue).is_some() {
+                    thread::sleep(REST);
+                }
+                let Some(task) = next_task() else { return Ok(state) };
                 self.check()?;
                 step(&mut state, task)?;
             }
-            Ok(state)
         };
-        self.on_threads(threads, || drain().inspect_err(|_| *lock(&queue) = None))
+        self.on_threads(threads, &|may_work| {
+            // At the end, and after an error or a panic, the others stop too.
+            let _closer = Closer(&queue);
+            drain(may_work)
+        })
     }
 
     /// Maps `tasks` in parallel, with scratch space for each thread, and keeps their order.
@@ -163,25 +176,18 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs `work` here and on helpers. This thread keeps watch until the last of them is done.
-    fn on_threads<S: Send>(
-        self,
-        threads: usize,
-        work: impl Fn() -> Result<S> + Sync,
-    ) -> Result<Vec<S>> {
-        let lease = Lease::claim(threads - 1, self.threads.max(threads::limit()));
-        let mut results = memory::with_capacity(1 + lease.helpers)?;
-        let (sender, receiver) = sync_channel(lease.helpers);
-        thread::scope(|scope| {
-            for _ in 0..lease.helpers {
-                let (sender, work) = (sender.clone(), &work);
-                let helper = move || drop(sender.send(work()));
-                // Where the system refuses a thread, the others take its share.
-                if thread::Builder::new().spawn_scoped(scope, helper).is_err() {
-                    break;
-                }
-            }
-            drop(sender);
-            results.push(work());
+    fn on_threads<S: Send>(self, threads: usize, work: &Work<S>) -> Result<Vec<S>> {
+        let own_team = Team::new(threads);
+        let team = self.team.unwrap_or(&own_team);
+        let mut results = memory::with_capacity(threads)?;
+        let helpers = team.hire(threads - 1);
+        let (sender, receiver) = sync_channel(helpers.len());
+        let job = move |seat| {
+            let sender = sender.clone();
+            move || drop(sender.send(work(&|| team.may_work(seat))))
+        };
+        Helper::lend(&helpers, job, || {
+            results.push(work(&|| true));
             loop {
                 match receiver.recv_timeout(POLL_INTERVAL) {
                     Ok(result) => results.push(result),
@@ -190,8 +196,21 @@ impl<'a> Runner<'a> {
                 }
             }
         });
+        team.dismiss(helpers);
         self.check()?;
         results.into_iter().collect()
+    }
+}
+
+/// One thread's part of a step, given a test of whether it may take another task.
+type Work<'a, S> = dyn Fn(&dyn Fn() -> bool) -> Result<S> + Sync + 'a;
+
+/// Empties a queue when it is dropped.
+struct Closer<'a, T>(&'a Mutex<Option<T>>);
+
+impl<T> Drop for Closer<'_, T> {
+    fn drop(&mut self) {
+        *lock(self.0) = None;
     }
 }
 

@@ -6,12 +6,14 @@
 mod composite;
 mod numbers;
 mod text;
+mod weights;
 
 use std::ops::Range;
 
 pub use composite::{Chunked, Lookup, Nullable, Swapped, unused_key};
 pub use numbers::{Number, Numbers, float_of};
 pub use text::{ChunkedTexts, FixedWidth, Texts};
+pub use weights::Weights;
 
 use crate::exec::simd::{Aligned, Level};
 use crate::exec::{TASK_STEPS, ranges};

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use super::TableStats;
 use crate::math::{ExactSum, cross, wide_cross};
-use crate::table::{Blocks, Profile, Side, Sizes};
+use crate::table::{Blocks, Entry, Profile, Side, Sizes};
 use crate::{Error, Result};
 
 /// Unordered pairs, by whether each side puts the two items together.
@@ -66,12 +66,9 @@ fn whole_pairs(stats: TableStats) -> Result<Pairs> {
 }
 
 fn fractional_pairs(stats: TableStats) -> Result<Pairs> {
-    let profile = stats.profile()?;
-    let signed = |sign: f64| {
-        let terms = profile.cells.iter().map(|b| sign * b.copies * b.size * (b.size - 1.0) / 2.0);
-        ExactSum::of(terms.filter(|&term| term > 0.0))
-    };
-    let both = signed(1.0) - signed(-1.0);
+    let pairs = |cell: Entry| cell.count * (cell.count - 1.0) / 2.0;
+    let both = stats.sum_cells(|cell| pairs(cell).max(0.0))?
+        - stats.sum_cells(|cell| (-pairs(cell)).max(0.0))?;
     if both < 0.0 {
         return Err(Error::NegativePairs);
     }

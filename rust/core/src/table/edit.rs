@@ -27,7 +27,12 @@ pub struct Edited {
 
 impl Table {
     /// A table of distinct cells, which must leave no row or column of `shape` empty.
-    pub fn from_cells(cells: Cells, shape: [usize; 2], fractional: bool) -> Result<Self> {
+    pub fn from_cells(
+        cells: Cells,
+        shape: [usize; 2],
+        fractional: bool,
+        runner: Runner,
+    ) -> Result<Self> {
         let malformed = |reason| Err(Error::MalformedTable(reason));
         let len = cells.counts.len();
         if cells.lines.iter().any(|lines| lines.len() != len) || shape[0].max(shape[1]) > len {
@@ -35,7 +40,8 @@ impl Table {
         }
         let mut check = WeightCheck::default();
         let mut sums: [Vec<f64>; 2] = [memory::zeroed(shape[0])?, memory::zeroed(shape[1])?];
-        for (lines, count) in cells.iter() {
+        for (step, (lines, count)) in cells.iter().enumerate() {
+            runner.check_at(step)?;
             check.admit(count)?;
             for (sums, line) in sums.iter_mut().zip(lines) {
                 match sums.get_mut(line as usize) {
@@ -48,6 +54,20 @@ impl Table {
             return malformed("a row or column is empty");
         }
         Self::from_parts(cells, sums, fractional || check.fractional)
+    }
+
+    /// The same table, with a mark for each line that stands for singletons.
+    pub fn with_singletons(self, marks: [Vec<bool>; 2], runner: Runner) -> Result<Self> {
+        if Side::BOTH.iter().any(|&side| marks[side as usize].len() != self.sums(side).len()) {
+            return Err(Error::MalformedTable("there is not one label for each row and column"));
+        }
+        let singletons = marks.map(|marks| if marks.contains(&true) { marks } else { Vec::new() });
+        let table = Self { singletons, profile: Default::default(), ..self };
+        let mut is_whole = true;
+        if table.fractional && table.has_singletons() {
+            table.for_each_entry(runner, |entry| is_whole &= entry.copies.fract() == 0.0)?;
+        }
+        if is_whole { Ok(table) } else { Err(Error::FractionalSingleton) }
     }
 
     /// The same table in memory that follows its non-zero cells, fit to be kept.

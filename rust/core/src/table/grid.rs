@@ -162,36 +162,53 @@ impl Grid {
         Ok(([row_sums, col_sums], sizes.finish()?))
     }
 
-    /// Lists the `len` non-zero cells.
-    pub fn cells(&self, len: usize, runner: Runner) -> Result<Cells> {
-        let width = self.shape[1];
+    /// Lists the non-zero cells.
+    pub fn cells(&self, runner: Runner) -> Result<Cells> {
+        let [height, width] = self.shape;
         let ranks = |side: usize| -> Result<Vec<u32>> {
             let mut ranks = memory::zeroed(self.shape[side])?;
             (0..).zip(&self.lines[side]).for_each(|(rank, &line)| ranks[line as usize] = rank);
             Ok(ranks)
         };
         let (row_ranks, col_ranks) = (ranks(0)?, ranks(1)?);
-        let mut cells = Cells::with_capacity(len)?;
-        let mut buffer = memory::zeroed(self.band_rows() * width)?;
-        for rows in self.bands() {
-            runner.check()?;
+        let runner = runner.for_steps(height * width / CELLS_PER_STEP);
+        let buffer = || memory::zeroed(self.band_rows() * width);
+        let lengths = runner.map_with(self.bands(), buffer, |buffer, rows| {
+            Ok(runner.level().run(
+                #[inline(always)]
+                || {
+                    self.read_band(&rows, buffer)
+                        .iter()
+                        .map(|&count| u32::from(count > 0))
+                        .sum::<u32>() as usize
+                },
+            ))
+        })?;
+        let listed: usize = lengths.iter().sum();
+        let mut cells = Cells::zeroed(listed + self.large.len())?;
+        let tasks = self.bands().zip(cells.pieces(lengths.iter().copied()));
+        runner.map_with(tasks, buffer, |buffer, (rows, ([out_rows, out_cols], out_counts))| {
             runner.level().run(
                 #[inline(always)]
                 || {
-                    let band = self.read_band(&rows, &mut buffer);
+                    let (band, mut len) = (self.read_band(&rows, buffer), 0);
                     for (&row, counts) in row_ranks[rows].iter().zip(band.chunks_exact(width)) {
                         for (counts, cols) in counts.chunks(64).zip(col_ranks.chunks(64)) {
                             for i in set_bits(bit_mask(counts.len(), |i| counts[i] > 0)) {
-                                cells.push([row, cols[i]], counts[i].into());
+                                (out_rows[len], out_cols[len], out_counts[len]) =
+                                    (row, cols[i], counts[i].into());
+                                len += 1;
                             }
                         }
                     }
                 },
             );
-        }
-        for &(cell, count) in &self.large {
-            let (row, col) = (cell as usize / width, cell as usize % width);
-            cells.push([row_ranks[row], col_ranks[col]], count as f64);
+            Ok(())
+        })?;
+        for (index, &(cell, count)) in (listed..).zip(&self.large) {
+            cells.lines[0][index] = row_ranks[cell as usize / width];
+            cells.lines[1][index] = col_ranks[cell as usize % width];
+            cells.counts[index] = count as f64;
         }
         Ok(cells)
     }

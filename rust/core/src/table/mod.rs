@@ -4,6 +4,7 @@
 //! A *line* is a row or a column. No line is empty. A line can be marked as *singletons*, and
 //! then stands for as many lines of one item as it has items.
 
+mod compare;
 mod edit;
 pub(crate) mod grid;
 mod occupied;
@@ -56,13 +57,30 @@ pub struct Cells {
 }
 
 impl Cells {
-    fn with_capacity(len: usize) -> Result<Self> {
+    pub(crate) fn with_capacity(len: usize) -> Result<Self> {
         let lines = [memory::with_capacity(len)?, memory::with_capacity(len)?];
         Ok(Self { lines, counts: memory::with_capacity(len)? })
     }
 
+    pub(crate) fn zeroed(len: usize) -> Result<Self> {
+        Ok(Self {
+            lines: [memory::zeroed(len)?, memory::zeroed(len)?],
+            counts: memory::zeroed(len)?,
+        })
+    }
+
+    /// Cuts the rows, columns and counts into consecutive pieces, for threads to fill.
+    pub(crate) fn pieces(
+        &mut self,
+        lengths: impl ExactSizeIterator<Item = usize> + Clone,
+    ) -> impl ExactSizeIterator<Item = ([&mut [u32]; 2], &mut [f64])> {
+        let [rows, cols] =
+            self.lines.each_mut().map(|lines| memory::pieces(lines, lengths.clone()));
+        rows.zip(cols).map(<[_; 2]>::from).zip(memory::pieces(&mut self.counts, lengths))
+    }
+
     #[inline(always)]
-    fn push(&mut self, lines: [u32; 2], count: f64) {
+    pub(crate) fn push(&mut self, lines: [u32; 2], count: f64) {
         self.lines[0].push(lines[0]);
         self.lines[1].push(lines[1]);
         self.counts.push(count);
@@ -98,7 +116,7 @@ impl Entry {
 pub struct Profile {
     /// Of the rows, and of the columns.
     pub lines: [Sizes; 2],
-    /// Of the non-zero cells.
+    /// Of the non-zero cells. Empty for a table of fractions, in which they seldom repeat.
     pub cells: Sizes,
     /// The numbers of rows and columns.
     pub shape: [f64; 2],
@@ -125,7 +143,7 @@ impl Table {
         let total = if fractional {
             ExactSum::of(cells.counts.iter().copied())
         } else {
-            sums[0].iter().sum()
+            whole_sum(&sums[0])
         };
         if total > MOST_ITEMS as f64 {
             return Err(Error::TotalTooLarge);
@@ -176,7 +194,7 @@ impl Table {
     /// The non-zero cells. A line of singletons is still one line here.
     pub fn cells(&self, runner: Runner) -> Result<&Cells> {
         cached(&self.cells, || match &self.grid {
-            Some((grid, sizes)) => grid.cells(copies(sizes) as usize, runner),
+            Some((grid, _)) => grid.cells(runner),
             None => Ok(Cells::default()),
         })
     }
@@ -218,8 +236,12 @@ impl Table {
         cached(&self.profile, || {
             let lines =
                 [self.line_sizes(Side::True, runner)?, self.line_sizes(Side::Pred, runner)?];
-            let cells = self.cell_sizes(runner)?;
-            let (shape, filled) = ([copies(&lines[0]), copies(&lines[1])], copies(&cells));
+            let shape = [copies(&lines[0]), copies(&lines[1])];
+            let cells = if self.fractional { Sizes::new() } else { self.cell_sizes(runner)? };
+            let mut filled = copies(&cells);
+            if self.fractional {
+                self.for_each_entry(runner, |entry| filled += entry.copies)?;
+            }
             Ok(Profile { lines, cells, shape, filled })
         })
     }
@@ -256,6 +278,14 @@ fn sizes_apart(blocks: impl Iterator<Item = (f64, bool)>) -> Result<Sizes> {
         if marked { counter.add_small(1, size as u64) } else { counter.add(size)? }
     }
     counter.finish()
+}
+
+/// Whole numbers add up exactly in any order, so several sums can run side by side.
+fn whole_sum(values: &[f64]) -> f64 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let sums =
+        chunks.iter().fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i]));
+    sums.iter().chain(rest).sum()
 }
 
 fn copies(sizes: &Sizes) -> f64 {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use partiscore_core::count::{Counted, count, encode, encode_texts};
 use partiscore_core::exec::simd::Level;
 use partiscore_core::keys::{
-    Chunked, FixedWidth, Key, Keys, Number, Numbers, float_of, read_all, unused_key,
+    Chunked, FixedWidth, Key, Keys, Number, Numbers, Weights, float_of, read_all, unused_key,
 };
 use partiscore_core::table::{Blocks, Side};
 use partiscore_core::{Error, Runner};
@@ -30,7 +30,7 @@ struct Shape {
 fn shapes() -> impl Strategy<Value = Shape> {
     (
         any::<u64>(),
-        prop_oneof![1..4u64, 1..60u64, 1..1500u64, 1..1_000_000u64],
+        prop_oneof![1..4u64, 1..60u64, 1..1500u64, 1..30_000u64, 1..1_000_000u64],
         select(&[0, -1, -700, 1 << 40, Key::MIN, Key::MAX - 40]),
         select(&[1, 1, 1, 1, 3, 1 << 32, 0x5851_F42D_4C95_7F2D]),
         select(&[1, 1, 5, 3000]),
@@ -68,7 +68,9 @@ fn sizes_of(counts: impl Iterator<Item = f64>) -> Vec<Blocks> {
 
 fn assert_counts(counted: &Counted, expected: &Cells, runner: Runner) {
     let Counted { table, keys } = counted;
-    assert_eq!(table.profile(runner).unwrap().cells, sizes_of(expected.values().copied()));
+    let profile = table.profile(runner).unwrap();
+    assert_eq!(profile.filled, expected.len() as f64);
+    assert!(table.is_fractional() || profile.cells == sizes_of(expected.values().copied()));
     let listed = table.cells(runner).unwrap().iter();
     let mut found: Vec<_> =
         listed.map(|([r, c], n)| ((keys[0][r as usize], keys[1][c as usize]), n)).collect();
@@ -133,10 +135,15 @@ proptest! {
     fn weights_add_up(len in lengths(), first in shapes(), second in shapes(), unit in select(&[1.0, 0.25])) {
         let (truth, pred) = (Numbers(first.column(len)), Numbers(second.column(len)));
         let weights: Vec<_> = (0..len).map(|item| (item * 7 % 5) as f64 * unit).collect();
-        let runner = Runner::new(3);
-        let counted = count(&truth, &pred, Some(&weights), runner).unwrap();
-        assert_counts(&counted, &naive(&truth.0, &pred.0, |item| weights[item]), runner);
-        assert_eq!(counted.table.is_fractional(), weights.iter().any(|weight| weight.fract() != 0.0));
+        let narrow = Numbers(weights.iter().map(|&weight| weight as f32).collect::<Vec<_>>());
+        let whole = Numbers(weights.iter().map(|&weight| weight as u8).collect::<Vec<_>>());
+        let forms = [Weights::Plain(&weights), if unit == 1.0 { Weights::Integers(&whole) } else { Weights::Floats(&narrow) }];
+        let expected = naive(&truth.0, &pred.0, |item| weights[item]);
+        for (runner, form) in runners().zip(forms.into_iter().cycle()) {
+            let counted = count(&truth, &pred, Some(form), runner).unwrap();
+            assert_counts(&counted, &expected, runner);
+            assert_eq!(counted.table.is_fractional(), weights.iter().any(|weight| weight.fract() != 0.0));
+        }
     }
 
     #[test]
@@ -241,7 +248,9 @@ fn zeros_share_a_key_and_so_do_nans() {
 #[test]
 fn bad_weights_are_refused() {
     let column = Numbers(vec![0, 1]);
-    let error = |weights: &[f64]| count(&column, &column, Some(weights), Runner::new(1)).err();
+    let error = |weights: &[f64]| {
+        count(&column, &column, Some(Weights::Plain(weights)), Runner::new(1)).err()
+    };
     assert_eq!(error(&[1.0, -1.0]), Some(Error::BadWeight(-1.0)));
     assert_eq!(error(&[2f64.powi(53), 1.0]), Some(Error::TotalTooLarge));
     assert_eq!(error(&[1.0]), Some(Error::LengthMismatch(2, 1)));

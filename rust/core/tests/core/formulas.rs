@@ -2,7 +2,7 @@
 
 use partiscore_core::Runner;
 use partiscore_core::count::count;
-use partiscore_core::keys::{Key, Numbers};
+use partiscore_core::keys::{Key, Numbers, Weights};
 use partiscore_core::measures::{FAMILIES, Measure, Options};
 use partiscore_core::stats::{Memo, TableStats};
 use partiscore_core::table::{Fate, Side};
@@ -25,7 +25,7 @@ proptest! {
         let cols = Numbers(cells.iter().map(|cell| cell.1).collect::<Vec<_>>());
         let weights: Vec<_> = cells.iter().map(|cell| cell.2 * scale).collect();
         let (runner, memo) = (Runner::new(1), Memo::default());
-        let table = count(&rows, &cols, Some(&weights), runner).unwrap().table;
+        let table = count(&rows, &cols, Some(Weights::Plain(&weights)), runner).unwrap().table;
         let [rows, cols] = Side::BOTH.map(|side| {
             let fate = |line| if line == 1 && scale == 1.0 { noise } else { Fate::Keep };
             (0..table.sums(side).len()).map(fate).collect::<Vec<_>>()

@@ -10,7 +10,7 @@ mod interrupts;
 
 use partiscore_core::Runner;
 use partiscore_core::count::count;
-use partiscore_core::keys::{Key, Numbers};
+use partiscore_core::keys::{Key, Numbers, Weights};
 use partiscore_core::measures::{Measure, Options};
 use partiscore_core::stats::{Memo, TableStats};
 use partiscore_core::table::Table;
@@ -34,7 +34,7 @@ fn table_of(cells: &[(Key, Key, u64)]) -> Table {
     let rows = Numbers(cells.iter().map(|cell| cell.0).collect::<Vec<_>>());
     let cols = Numbers(cells.iter().map(|cell| cell.1).collect::<Vec<_>>());
     let counts: Vec<_> = cells.iter().map(|cell| cell.2 as f64).collect();
-    count(&rows, &cols, Some(&counts), Runner::new(1)).unwrap().table
+    count(&rows, &cols, Some(Weights::Plain(&counts)), Runner::new(1)).unwrap().table
 }
 
 fn score(table: &Table, name: &str) -> f64 {

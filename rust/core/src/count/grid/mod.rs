@@ -1,5 +1,6 @@
 //! Counts keys from small ranges: one pass, with a grid of counters for each thread.
 
+mod weighted;
 mod window;
 
 use std::ops::Range;
@@ -10,23 +11,32 @@ use super::Counted;
 use super::sample::Sample;
 use crate::exec::simd::{Aligned, Level, prefetch};
 use crate::exec::{TASK_STEPS, ranges};
-use crate::keys::{BLOCK, Extent, Key, Keys, LINE, LOOK_AHEAD, Reader};
+use crate::keys::{BLOCK, Extent, Key, Keys, LINE, LOOK_AHEAD, Reader, Weights};
 use crate::table::grid::{Grid, Layer};
-use crate::{Result, Runner, memory};
+use crate::{Result, Runner};
 
 /// Threads together get no more counters than this an item, however many cores there are.
 const COUNTERS_PER_ITEM: usize = 12;
 
 /// Counts on a grid, or returns `None` if the keys are spread too widely for one.
-pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
+pub(super) fn count(
+    sample: Sample,
+    weights: Option<Weights>,
+    runner: Runner,
+) -> Result<Option<Counted>> {
     let columns = sample.columns;
-    let Some(guess) = Window::guess(sample) else { return Ok(None) };
-    if let Some(counted) = count_within(columns, guess, runner)? {
+    let within = |window: Option<Window>| match (window, weights) {
+        (Some(window), None) => count_within(columns, window, runner),
+        (Some(window), Some(weights)) => weighted::count_within(columns, weights, window, runner),
+        (None, _) => Ok(None),
+    };
+    // A sum takes eight times the room of a counter, but hashing a weighted item is dearer too.
+    let worth = if weights.is_some() { sample.items() / 4 } else { sample.items() };
+    let Some(guess) = Window::guess(sample, worth) else { return Ok(None) };
+    if let Some(counted) = within(Some(guess))? {
         return Ok(Some(counted));
     }
-    let extents = [Extent::of(columns[0], runner)?, Extent::of(columns[1], runner)?];
-    Window::exact(extents, columns[0].len())
-        .map_or(Ok(None), |window| count_within(columns, window, runner))
+    within(Window::exact([Extent::of(columns[0], runner)?, Extent::of(columns[1], runner)?], worth))
 }
 
 /// Returns `None` if a key lies outside the window.
@@ -54,10 +64,7 @@ fn count_within(
         return Ok(None);
     }
     let (table, lines) = Grid::into_table(layers, window.spans, runner)?;
-    let keys = |side: usize| {
-        memory::collect(lines[side].iter().map(|&line| window.firsts[side] + Key::from(line)))
-    };
-    Ok(Some(Counted { table, keys: [keys(0)?, keys(1)?] }))
+    Ok(Some(Counted { table, keys: window.keys(&lines)? }))
 }
 
 /// Returns whether all the keys lay inside the window.

@@ -2,6 +2,7 @@
 
 use crate::count::sample::Sample;
 use crate::keys::{Extent, Key};
+use crate::{Result, memory};
 
 /// A grid of this many one-byte counters stays in the second-level cache.
 const CACHED_CELLS: usize = 1 << 20;
@@ -32,15 +33,23 @@ impl Window {
         (items > 0 && few_lines && window.cells() <= affordable).then_some(window)
     }
 
-    /// A window that probably holds all keys, judged from a sample.
-    pub fn guess(sample: Sample) -> Option<Self> {
-        let (sampled, items) = (sample.extents, sample.items());
+    /// A window that probably holds all keys, judged from a sample, if it pays for `items`.
+    pub fn guess(sample: Sample, items: usize) -> Option<Self> {
+        let sampled = sample.extents;
         if sample.is_whole() {
             return Self::exact(sampled, items);
         }
         let padded = |share: usize| Self::exact(sampled.map(|e| pad(e, share)), items);
         let generous = padded(1).filter(|window| window.cells() <= items / ITEMS_PER_FREE_CELL);
         generous.or_else(|| padded(32))
+    }
+
+    /// The keys of some rows and columns of the grid.
+    pub fn keys(&self, lines: &[Vec<u32>; 2]) -> Result<[Vec<Key>; 2]> {
+        let of = |side: usize| {
+            memory::collect(lines[side].iter().map(|&line| self.firsts[side] + Key::from(line)))
+        };
+        Ok([of(0)?, of(1)?])
     }
 
     pub fn cells(&self) -> usize {

@@ -13,7 +13,7 @@ use super::tally::Tally;
 use crate::count::Counted;
 use crate::exec::ranges;
 use crate::exec::simd::{Level, bit_mask, prefetch, set_bits};
-use crate::keys::{BLOCK, Key, Keys, Reader};
+use crate::keys::{BLOCK, Key, Keys, Reader, Weights};
 use crate::table::WeightCheck;
 use crate::{Result, Runner};
 
@@ -32,7 +32,7 @@ const WORD: usize = 64;
 
 pub(in crate::count) fn count(
     columns: [&dyn Keys; 2],
-    weights: Option<&[f64]>,
+    weights: Option<Weights>,
     runner: Runner,
 ) -> Result<Counted> {
     count_in_rounds(columns, weights, ROUND, runner)
@@ -40,7 +40,7 @@ pub(in crate::count) fn count(
 
 fn count_in_rounds(
     columns: [&dyn Keys; 2],
-    weights: Option<&[f64]>,
+    weights: Option<Weights>,
     least_round: usize,
     runner: Runner,
 ) -> Result<Counted> {
@@ -93,7 +93,7 @@ impl Condenser {
     fn read(
         &mut self,
         columns: [&dyn Keys; 2],
-        weights: Option<&[f64]>,
+        weights: Option<Weights>,
         items: Range<usize>,
         level: Level,
     ) -> Result<WeightCheck> {
@@ -102,13 +102,19 @@ impl Condenser {
         let (mut check, mut tallied) = (WeightCheck::default(), 0);
         let (mut truth, mut pred) =
             (Reader::new(columns[0], level), Reader::new(columns[1], level));
-        let mut buffer = [((0, 0), 0.0); BLOCK];
+        let (mut buffer, mut weight_buffer) = ([((0, 0), 0.0); BLOCK], [0.0; BLOCK]);
         for block in ranges(items, BLOCK) {
             let (truth, pred) = (truth.read(block.clone()), pred.read(block.clone()));
             let distinct = self.tally.entries().len();
             let repeats_pay = distinct < TRIAL || 8 * distinct < 7 * tallied;
             let len = match weights {
-                Some(weights) => weigh(truth, pred, &weights[block], &mut check, &mut buffer)?,
+                Some(weights) => weigh(
+                    truth,
+                    pred,
+                    weights.read(block, &mut weight_buffer, level),
+                    &mut check,
+                    &mut buffer,
+                )?,
                 None if repeats_pay => level.run(
                     #[inline(always)]
                     || find_runs(truth, pred, &mut buffer),
@@ -144,9 +150,9 @@ fn weigh(
     check: &mut WeightCheck,
     entries: &mut [(Pair, f64); BLOCK],
 ) -> Result<usize> {
+    check.admit_all(weights)?;
     let mut len = 0;
     for ((&truth, &pred), &weight) in truth.iter().zip(pred).zip(weights) {
-        check.admit(weight)?;
         entries[len] = ((truth, pred), weight);
         len += usize::from(weight > 0.0);
     }

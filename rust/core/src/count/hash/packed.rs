@@ -32,13 +32,17 @@ const ITEMS_PER_SAMPLED: usize = 64;
 /// An item costs about as much as this many on a grid.
 const STEPS_PER_ITEM: usize = 4;
 
-/// Returns `None` if the keys are too many or too widely spread, or repeat often.
+/// Whether all items can be held as words, and repeat too seldom to be condensed first.
+pub(in crate::count) fn suits(sample: Sample, level: Level) -> Result<bool> {
+    let Some(packing) = Packing::around(sample) else { return Ok(false) };
+    Ok(sample.items() <= MOST_ITEMS
+        && (sample.is_whole() || !repeats_often(sample, packing, level)?))
+}
+
+/// Returns `None` if the keys are too widely spread.
 pub(in crate::count) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
     let Some(packing) = Packing::around(sample) else { return Ok(None) };
     let items = sample.items();
-    if items > MOST_ITEMS || !sample.is_whole() && repeats_often(sample, packing, runner.level())? {
-        return Ok(None);
-    }
     let runner = runner.for_steps(STEPS_PER_ITEM * items);
     let partitions = partitions_for(items);
     let stretch = LEAST_STRETCH.max(WORDS_PER_PART * partitions).min(items);
@@ -145,7 +149,7 @@ mod tests {
         let runner = Runner::new(2);
         let is_packed = |rows, cols| {
             let (truth, pred) = (column(rows), column(cols));
-            count(Sample::new([&truth, &pred], runner.level()), runner).unwrap().is_some()
+            suits(Sample::new([&truth, &pred], runner.level()), runner.level()).unwrap()
         };
         assert!(!is_packed(41, 43));
         assert!(is_packed(401, 431));

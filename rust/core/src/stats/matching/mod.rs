@@ -1,5 +1,6 @@
 //! The heaviest one-to-one matching of a sparse table, for any weights. Lines may stay unmatched.
 
+mod greedy;
 mod solver;
 
 use super::TableStats;
@@ -23,7 +24,7 @@ pub(crate) struct Matching {
 
 /// The heaviest matching of distinct links, between this many rows and columns.
 pub(crate) fn heaviest(links: &[Link], lines: [usize; 2], runner: Runner) -> Result<Matching> {
-    if lines[0].max(lines[1]) >= u32::MAX as usize {
+    if lines[0] + lines[1] >= u32::MAX as usize {
         return Err(Error::TooManyLabels);
     }
     let largest = links.iter().fold(f64::MIN_POSITIVE, |most, link| link.1.max(most));

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 use bytemuck::Zeroable;
 
+use super::greedy::leaves_first;
 use crate::exec::Buckets;
 use crate::{Result, Runner, memory};
 
@@ -29,15 +30,18 @@ pub(super) struct Edge {
 pub(super) fn solve(graph: &Buckets<Edge>, targets: usize, runner: Runner) -> Result<Vec<Edge>> {
     let mut solver = Solver::new(graph, targets)?;
     // Most seekers get their heaviest edge without a contest.
-    let mut waiting = Vec::new();
+    let mut tied = Vec::new();
     for seeker in 0..graph.len() {
         runner.check_at(seeker)?;
-        if !solver.take_heaviest(seeker) {
-            memory::push(&mut waiting, seeker)?;
+        if solver.take_only_heaviest(seeker) > 1 {
+            memory::push(&mut tied, seeker)?;
         }
     }
-    for seeker in waiting {
-        solver.augment(seeker, runner)?;
+    solver.break_ties(&tied, runner)?;
+    for seeker in 0..graph.len() {
+        if solver.choices[seeker].target == NONE && solver.profits[seeker] > 0 {
+            solver.augment(seeker, runner)?;
+        }
     }
     solver.choices.retain(|edge| edge.target != NONE);
     Ok(solver.choices)
@@ -94,14 +98,42 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Sets a seeker's first profit, and returns whether one of its heaviest edges was free.
-    fn take_heaviest(&mut self, seeker: usize) -> bool {
-        let edges = &self.graph[seeker];
-        let most = edges.iter().fold(0, |most, edge| edge.weight.max(most));
-        self.profits[seeker] = most;
-        let is_free =
-            |edge: &&Edge| edge.weight == most && self.targets[edge.target as usize].holder == NONE;
-        edges.iter().find(is_free).map(|&edge| self.choose(seeker, edge)).is_some()
+    /// Sets a seeker's first profit, and returns the number of its heaviest edges. If that is
+    /// one, the seeker takes it, unless another has.
+    fn take_only_heaviest(&mut self, seeker: usize) -> usize {
+        self.profits[seeker] = self.graph[seeker].iter().map(|edge| edge.weight).max().unwrap_or(0);
+        let mut heaviest = self.heaviest(seeker);
+        let (first, others) = (heaviest.next(), heaviest.count());
+        if let Some(edge) = first.filter(|&edge| others == 0 && self.is_free(edge)) {
+            self.choose(seeker, edge);
+        }
+        1 + others
+    }
+
+    fn heaviest(&self, seeker: usize) -> impl Iterator<Item = Edge> + use<'a> {
+        let (graph, most): (&'a Buckets<Edge>, _) = (self.graph, self.profits[seeker]);
+        graph[seeker].iter().copied().filter(move |edge| edge.weight == most)
+    }
+
+    fn is_free(&self, edge: Edge) -> bool {
+        self.targets[edge.target as usize].holder == NONE
+    }
+
+    /// Matches as many as it easily can of the seekers that have several heaviest edges. A blind
+    /// choice would leave paths to be repaired that run through much of a tangled table.
+    fn break_ties(&mut self, tied: &[usize], runner: Runner) -> Result<()> {
+        let (mut links, mut edges) = (Vec::new(), Vec::new());
+        for (index, &seeker) in tied.iter().enumerate() {
+            runner.check_at(index)?;
+            for edge in self.heaviest(seeker).filter(|&edge| self.is_free(edge)) {
+                memory::push(&mut links, [index as u32, edge.target])?;
+                memory::push(&mut edges, edge)?;
+            }
+        }
+        for link in leaves_first(&links, [tied.len(), self.targets.len()], runner)? {
+            self.choose(tied[links[link as usize][0] as usize], edges[link as usize]);
+        }
+        Ok(())
     }
 
     /// Gives `root` its best outcome, moving other seekers along the cheapest path.

@@ -1,0 +1,207 @@
+"""Each speed target: our call, the other call, and the least ratio of its time to ours."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from genieclust import compare_partitions as genie
+from scipy.optimize import linear_sum_assignment
+
+import partiscore as ps
+import workloads
+from timing import Call
+
+Race = tuple[str, Call, Call, float]
+
+
+def bincount(true: Any, pred: Any, weights: Any = None) -> Any:
+    return np.bincount(true * (pred.max() + 1) + pred, weights)
+
+
+def group_by(true: Any, pred: Any) -> Any:
+    return pl.DataFrame({"true": true, "pred": pred}).group_by("true", "pred").len()
+
+
+def table_ami(*labels: Any, **options: Any) -> float:
+    return ps.adjusted_mutual_info_score(ps.Contingency(*labels, **options))
+
+
+def _bincount_codes(true: Any, pred: Any) -> Any:
+    return bincount(true.cat.codes.to_numpy(np.int64), pred.cat.codes.to_numpy())
+
+
+_RIVALS: dict[str, tuple[Callable[[Any, Any], Any], dict[str, float]]] = {
+    "genieclust's AMI": (genie.adjusted_mi_score, {"tiny": 25}),
+    "NumPy reading both arrays": (
+        lambda *pair: [x.max() for x in pair],
+        {"dense": 0.8, "volume": 0.8},
+    ),
+    "`bincount`": (bincount, {"wide": 2.3, "staircase": 2}),
+    "`bincount` of the codes": (_bincount_codes, {"categorical": 3}),
+    "Polars `group_by`": (group_by, {"zipf": 4, "entities": 4.5}),
+    "`pandas.factorize`": (
+        lambda *pair: [pd.factorize(x) for x in pair],
+        {"strings": 12, "arrow_strings": 8},
+    ),
+    "our NMI": (
+        ps.normalized_mutual_info_score,
+        dict.fromkeys(["dense", "wide", "zipf", "staircase", "entities", "volume"], 0.8),
+    ),
+}
+
+
+def _on_labels(name: str, seed: int, scale: float) -> Iterator[Race]:
+    pair = workloads.make(name, seed)
+    ami = partial(ps.adjusted_mutual_info_score, *pair)
+    accuracy = partial(ps.clustering_accuracy_score, *pair)
+    for title, (rival, targets) in _RIVALS.items():
+        if name in targets:
+            yield f"AMI against {title}", ami, partial(rival, *pair), targets[name]
+    if name in ("dense", "zipf", "entities"):
+        yield "`compare` against our AMI", partial(ps.compare, *pair), ami, 1 / 1.5
+    if name == "tiny":
+        ari = partial(ps.adjusted_rand_score, *pair)
+        yield "ARI against genieclust's ARI", ari, partial(genie.adjusted_rand_score, *pair), 1
+    if name == "wide":
+        solve = partial(linear_sum_assignment, ps.contingency_matrix(*pair), maximize=True)
+        yield "accuracy against SciPy's solver", accuracy, solve, 1
+    if name == "entities":
+        yield "accuracy against our AMI", accuracy, ami, 0.1
+
+
+RACES: dict[str, Callable[[int, float], Iterator[Race]]] = {
+    name: partial(_on_labels, name) for name in workloads.WORKLOADS
+}
+"""Each takes a seed, and a factor on its size where it can grow."""
+
+
+def race(make: Callable[[int, float], Iterator[Race]]) -> Callable[[int, float], Iterator[Race]]:
+    RACES[make.__name__] = make
+    return make
+
+
+@race
+def ensemble(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.ensemble(seed)
+    yield (
+        "all-pairs AMI against `bincount`",
+        lambda: ps.pairwise_scores(runs),
+        lambda: [bincount(*pair) for pair in itertools.combinations(runs, 2)],
+        1.7,
+    )
+
+
+@race
+def totals(seed: int, scale: float) -> Iterator[Race]:
+    matrix = ps.contingency_matrix(*workloads.make("dense", seed))
+    large, small = (
+        lambda counts=counts: ps.compare(ps.Contingency.from_matrix(counts))
+        for counts in (matrix * 10**8, matrix)
+    )
+    yield "`compare` of 10^15 items against 10^7", large, small, 0.8
+
+
+@race
+def weighted(seed: int, scale: float) -> Iterator[Race]:
+    rng = np.random.default_rng(seed)
+    true, pred = workloads.balanced(rng, int(1e7 * scale), 100)
+    weights = rng.random(true.size)
+    yield (
+        "V-measure against `bincount`",
+        lambda: ps.v_measure_score(ps.Contingency(true, pred, sample_weight=weights)),
+        partial(bincount, true, pred, weights),
+        2,
+    )
+
+
+@race
+def gaps(seed: int, scale: float) -> Iterator[Race]:
+    rng = np.random.default_rng(seed)
+    true, pred = workloads.balanced(rng, int(1e7 * scale), 100)
+    half = np.where(rng.random(true.size) < 0.5, np.nan, true)
+    ours = partial(table_ami, half, pred, missing="drop")
+    yield "AMI with NaN against without", ours, partial(table_ami, true, pred), 0.5
+
+
+@race
+def uuid_labels(seed: int, scale: float) -> Iterator[Race]:
+    rng = np.random.default_rng(seed)
+    names = pl.Series(workloads.uuids(rng, int(7e5 * scale)), dtype=pl.String)
+    codes = workloads.balanced(rng, int(2e6 * scale), len(names))
+    # Through a list, so that equal strings do not share their bytes.
+    pair = [pl.Series(names.gather(each).to_list(), dtype=pl.String) for each in codes]
+    yield "table and AMI against Polars", partial(table_ami, *pair), partial(group_by, *pair), 1.5
+
+
+@race
+def uuid_join(seed: int, scale: float) -> Iterator[Race]:
+    rng, n = np.random.default_rng(seed), int(1e6 * scale)
+    ids, order, (true, pred) = (
+        workloads.uuids(rng, n),
+        rng.permutation(n),
+        workloads.balanced(rng, n, 1000),
+    )
+    given = (true, ids), (pred[order], ids[order])
+    sides = [pd.Series(labels, pd.Index(index, dtype="string[pyarrow]")) for labels, index in given]
+    left, right = (
+        pl.DataFrame({"id": pl.Series(side.index), name: side.to_numpy()})
+        for side, name in zip(sides, "ab", strict=True)
+    )
+    yield (
+        "join and AMI against Polars",
+        partial(table_ami, *sides, align="id"),
+        lambda: left.join(right, on="id", how="full").group_by("a", "b").len(),
+        1.5,
+    )
+
+
+@race
+def string_ids(seed: int, scale: float) -> Iterator[Race]:
+    rng, n = np.random.default_rng(seed), int(1e6 * scale)
+    ids, order, (true, pred) = (
+        workloads.uuids(rng, n),
+        rng.permutation(n),
+        workloads.balanced(rng, n, n // 3),
+    )
+    given = (ids, true.tolist()), (ids[order], pred[order].tolist())
+    dicts = [dict(zip(*each, strict=True)) for each in given]
+    groups = [pd.Series(ids).groupby(labels).indices for labels in (true, pred)]
+    groups = [[set(ids[members]) for members in side.values()] for side in groups]
+
+    def loop_over_dicts(true: Any, pred: Any) -> Any:
+        return Counter((label, pred[key]) for key, label in true.items())
+
+    def loop_over_groups() -> Any:
+        cluster_of = {key: label for label, group in enumerate(groups[1]) for key in group}
+        return Counter(
+            (label, cluster_of[key]) for label, group in enumerate(groups[0]) for key in group
+        )
+
+    yield "dicts against a loop", partial(table_ami, *dicts), partial(loop_over_dicts, *dicts), 1
+    yield "groups against a loop", partial(table_ami, *groups), loop_over_groups, 1
+
+
+@race
+def batches(seed: int, scale: float) -> Iterator[Race]:
+    true, pred = np.random.default_rng(seed).integers(0, 1000, (2, int(300 * scale), 1000))
+    tables = list(map(ps.Contingency, true, pred))
+    yield (
+        "`sum` and ARI against Polars",
+        lambda: ps.adjusted_rand_score(sum(tables)),
+        partial(group_by, true.ravel(), pred.ravel()),
+        1,
+    )
+
+
+@race
+def tangled(seed: int, scale: float) -> Iterator[Race]:
+    pair = np.random.default_rng(seed).integers(0, int(9e4 * scale), (2, int(3e5 * scale)))
+    accuracy = partial(ps.clustering_accuracy_score, *pair)
+    yield "accuracy against our AMI", accuracy, partial(table_ami, *pair), 0.03

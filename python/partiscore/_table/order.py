@@ -1,0 +1,55 @@
+"""Sorts in steps that are short enough for Ctrl-C to be heard between them."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partiscore._inputs.forms import Array, object_array
+
+_NUMBERS_AT_ONCE = 1 << 20
+_OTHERS_AT_ONCE = 1 << 15
+_SAMPLED_PER_BUCKET = 16
+
+
+def sorting_order(values: Array) -> NDArray[np.intp]:
+    """The order of `numpy.unique` or, for labels that do not compare, a fixed one by kind."""
+    try:
+        return _by_buckets(values)
+    except TypeError:
+        return _by_buckets(object_array([_mixed_key(label) for label in values]))
+
+
+def _by_buckets(values: Array) -> NDArray[np.intp]:
+    step = _NUMBERS_AT_ONCE if values.dtype.kind in "biufmM" else _OTHERS_AT_ONCE
+    if values.size <= step:
+        return _at_once(values)
+    n_buckets = min(2 * values.size // step, 2**16)
+    sample = values[
+        np.random.default_rng(0).integers(values.size, size=_SAMPLED_PER_BUCKET * n_buckets)
+    ]
+    borders = sample[_at_once(sample)[_SAMPLED_PER_BUCKET::_SAMPLED_PER_BUCKET]]
+    starts = range(0, values.size, step)
+    buckets = np.concatenate(
+        [borders.searchsorted(values[i : i + step]).astype(np.uint16) for i in starts]
+    )
+    order = buckets.argsort(kind="stable")
+    for members in np.split(order, np.bincount(buckets).cumsum()[:-1]):
+        members[:] = members[_at_once(values[members])]
+    return order
+
+
+def _at_once(values: Array) -> NDArray[np.intp]:
+    if values.dtype.kind != "O":
+        return np.argsort(values)
+    labels = values.tolist()
+    return np.array(sorted(range(len(labels)), key=labels.__getitem__), dtype=np.intp)
+
+
+def _mixed_key(label: Any) -> tuple[str, Any]:
+    if isinstance(label, Real):
+        return "", label
+    return ("str", label) if isinstance(label, str) else (type(label).__name__, repr(label))

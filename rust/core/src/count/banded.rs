@@ -1,0 +1,272 @@
+//! Counts keys whose ranges are too wide for a grid, but narrow enough to index one row of it.
+//!
+//! Items are sorted into bands of rows, and within a band by row. Each row is then counted on one
+//! line of counters. Nothing is hashed, so a few giant clusters cost no more than any others.
+
+use std::ops::Range;
+
+use super::Counted;
+use super::sample::Sample;
+use crate::exec::simd::{Level, prefetch};
+use crate::exec::{TASK_STEPS, ranges};
+use crate::keys::{BLOCK, Extent, Key, Keys, Reader};
+use crate::table::{Cells, Table};
+use crate::{Error, Result, Runner, memory};
+
+/// Items sorted into bands at a time, within the second-level cache.
+const STRETCH: usize = 1 << 15;
+/// A band of about this many items is counted within that cache too.
+const BAND_ITEMS: usize = 1 << 14;
+/// With more bands, a stretch holds too few items of each to read them efficiently.
+const MOST_BAND_BITS: u32 = 10;
+/// Past this, a thread's line of counters outgrows the cache, and hashing is faster.
+const MOST_COLS: usize = 1 << 20;
+/// An item costs about as much as this many on a grid.
+const STEPS_PER_ITEM: usize = 4;
+
+/// The low bits of a row are its band, which spreads large neighbouring clusters over the threads.
+/// Its other bits and the column make one word.
+#[derive(Clone, Copy)]
+struct Layout {
+    firsts: [Key; 2],
+    spans: [usize; 2],
+    band_bits: u32,
+    col_bits: u32,
+}
+
+impl Layout {
+    fn of(extents: [Extent; 2], items: usize) -> Option<Self> {
+        let spans = extents.map(Extent::span);
+        if spans[0] > items || spans[1] > items.min(MOST_COLS) {
+            return None;
+        }
+        let [row_bits, col_bits] = spans.map(|span| span.next_power_of_two().ilog2());
+        let needed = (row_bits + col_bits).saturating_sub(u32::BITS);
+        let band_bits = (items / BAND_ITEMS + 1).ilog2().min(MOST_BAND_BITS).max(needed);
+        let firsts = extents.map(|extent| extent.min);
+        (band_bits <= MOST_BAND_BITS).then_some(Self { firsts, spans, band_bits, col_bits })
+    }
+
+    /// Sorts the words of some items by band, and returns where each band starts.
+    fn sort(
+        self,
+        columns: [&dyn Keys; 2],
+        items: Range<usize>,
+        (unsorted, bands): &mut (Vec<u32>, Vec<u16>),
+        words: &mut [u32],
+        level: Level,
+    ) -> Result<Vec<u32>> {
+        let (unsorted, bands) = (&mut unsorted[..words.len()], &mut bands[..words.len()]);
+        let is_inside = level.run(
+            #[inline(always)]
+            || {
+                let (mut truth, mut pred) =
+                    (Reader::new(columns[0], level), Reader::new(columns[1], level));
+                let (mut high_bits, mut last) = (0, [0; 2]);
+                let outputs = unsorted.chunks_mut(BLOCK).zip(bands.chunks_mut(BLOCK));
+                for (block, (words, bands)) in ranges(items, BLOCK).zip(outputs) {
+                    let keys = truth.read(block.clone()).iter().zip(pred.read(block));
+                    for ((word, band), (truth, pred)) in words.iter_mut().zip(bands).zip(keys) {
+                        let (row, col) =
+                            (truth.wrapping_sub(self.firsts[0]), pred.wrapping_sub(self.firsts[1]));
+                        high_bits |= row | col;
+                        let (row, col) = (row as u32, col as u32);
+                        last = [last[0].max(row), last[1].max(col)];
+                        *word = row >> self.band_bits << self.col_bits | col;
+                        *band = (row & ((1 << self.band_bits) - 1)) as u16;
+                    }
+                }
+                high_bits >> u32::BITS == 0
+                    && (0..2).all(|side| (last[side] as usize) < self.spans[side])
+            },
+        );
+        if !is_inside {
+            return Err(Error::LabelsChanged);
+        }
+        // Shifted up by one, so that the cursors of the second pass end as the starts.
+        let mut starts: Vec<u32> = memory::zeroed((1 << self.band_bits) + 2)?;
+        bands.iter().for_each(|&band| starts[usize::from(band) + 2] += 1);
+        (2..starts.len()).for_each(|band| starts[band] += starts[band - 1]);
+        let cursors = &mut starts[1..];
+        for (&word, &band) in unsorted.iter().zip(&*bands) {
+            let cursor = &mut cursors[usize::from(band)];
+            words[*cursor as usize] = word;
+            *cursor += 1;
+        }
+        Ok(starts)
+    }
+}
+
+/// Returns `None` if the keys are spread too widely. There are fewer than 2^32 items.
+pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
+    let (columns, items) = (sample.columns, sample.items());
+    if Layout::of(sample.extents, items).is_none() {
+        return Ok(None);
+    }
+    let extents = [Extent::of(columns[0], runner)?, Extent::of(columns[1], runner)?];
+    let Some(layout) = Layout::of(extents, items) else { return Ok(None) };
+    let runner = runner.for_steps(STEPS_PER_ITEM * items);
+    let mut words: Vec<u32> = memory::zeroed(items)?;
+    let sorted = runner.map_with(
+        ranges(0..items, STRETCH).zip(words.chunks_mut(STRETCH)),
+        || Ok((memory::zeroed(STRETCH.min(items))?, memory::zeroed(STRETCH.min(items))?)),
+        |scratch, (items, words)| layout.sort(columns, items, scratch, words, runner.level()),
+    );
+    let starts = match sorted {
+        Err(Error::LabelsChanged) => return Ok(None),
+        starts => starts?,
+    };
+    let mut bands = memory::collect((0..1 << layout.band_bits).map(|_| Band::default()))?;
+    let counters = runner.fold(
+        bands.iter_mut().enumerate(),
+        || Counter::new(layout),
+        |counter, (index, band)| {
+            let parts = words
+                .chunks(STRETCH)
+                .zip(&starts)
+                .map(|(words, starts)| &words[starts[index] as usize..starts[index + 1] as usize]);
+            *band = counter.count(index as u32, &memory::collect(parts)?, runner)?;
+            Ok(())
+        },
+    )?;
+    drop(words);
+    tabulate(&bands, &counters, layout, runner).map(Some)
+}
+
+/// The non-zero cells of a band, row by row.
+#[derive(Default)]
+struct Band {
+    rows: Vec<Row>,
+    /// The column and the count of each.
+    cells: Vec<[u32; 2]>,
+}
+
+struct Row {
+    offset: u32,
+    sum: u32,
+    cells: u32,
+}
+
+/// One thread's working space.
+struct Counter {
+    layout: Layout,
+    /// For each column, its count in the current row, and in all rows before.
+    line: Vec<[u32; 2]>,
+    ends: Vec<u32>,
+    cols: Vec<u32>,
+    cells: Vec<[u32; 2]>,
+}
+
+impl Counter {
+    fn new(layout: Layout) -> Result<Self> {
+        let (line, ends) = (
+            memory::zeroed(layout.spans[1])?,
+            memory::zeroed((layout.spans[0] >> layout.band_bits) + 2)?,
+        );
+        Ok(Self { layout, line, ends, cols: Vec::new(), cells: Vec::new() })
+    }
+
+    fn count(&mut self, band: u32, parts: &[&[u32]], runner: Runner) -> Result<Band> {
+        let Layout { band_bits, col_bits, .. } = self.layout;
+        let (ends, line) = (&mut self.ends[..], &mut self.line[..]);
+        ends.fill(0);
+        for (index, part) in parts.iter().enumerate() {
+            prefetch(parts.get(index + 2).unwrap_or(part), 0);
+            part.iter().for_each(|&word| ends[(word >> col_bits) as usize + 1] += 1);
+        }
+        (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
+        let items = ends[ends.len() - 1] as usize;
+        if self.cols.len() < items {
+            self.cols = memory::zeroed(items + items / 4)?;
+        }
+        let cols = &mut self.cols[..items];
+        runner.check()?;
+        for &word in parts.iter().copied().flatten() {
+            let cursor = &mut ends[(word >> col_bits) as usize];
+            cols[*cursor as usize] = word & ((1 << col_bits) - 1);
+            *cursor += 1;
+        }
+        let (mut rows, mut start) = (memory::with_capacity(ends.len().min(items))?, 0);
+        self.cells.clear();
+        for (row, &end) in (0..).zip(&*ends) {
+            let end = end as usize;
+            if end == start {
+                continue;
+            }
+            // The distinct columns collect at the front, with no branch on whether one is new.
+            let mut distinct = start;
+            for item in start..end {
+                let col = cols[item];
+                prefetch(line, cols[(item + 16).min(items - 1)] as usize);
+                let count = &mut line[col as usize][0];
+                cols[distinct] = col;
+                distinct += usize::from(*count == 0);
+                *count += 1;
+            }
+            self.cells.try_reserve(distinct - start)?;
+            self.cells.extend(cols[start..distinct].iter().map(|&col| {
+                let [count, earlier] = line[col as usize];
+                line[col as usize] = [0, earlier + count];
+                [col, count]
+            }));
+            rows.push(Row {
+                offset: row << band_bits | band,
+                sum: (end - start) as u32,
+                cells: (distinct - start) as u32,
+            });
+            start = end;
+        }
+        Ok(Band { rows, cells: memory::collect(self.cells.iter().copied())? })
+    }
+}
+
+fn tabulate(
+    bands: &[Band],
+    counters: &[Counter],
+    layout: Layout,
+    runner: Runner,
+) -> Result<Counted> {
+    let mut ranks: Vec<u32> = memory::zeroed(layout.spans[1])?;
+    runner.map(ranks.chunks_mut(TASK_STEPS).enumerate(), |(task, sums)| {
+        for counter in counters {
+            sums.iter_mut()
+                .zip(&counter.line[task * TASK_STEPS..])
+                .for_each(|(sum, col)| *sum += col[1]);
+        }
+        Ok(())
+    })?;
+    let cols = ranks.iter().filter(|&&sum| sum > 0).count();
+    let (mut col_keys, mut col_sums) = (memory::with_capacity(cols)?, memory::with_capacity(cols)?);
+    for (offset, rank) in (0..).zip(&mut ranks).filter(|(_, sum)| **sum > 0) {
+        col_sums.push(f64::from(std::mem::replace(rank, col_keys.len() as u32)));
+        col_keys.push(layout.firsts[1] + offset);
+    }
+    let heights = || bands.iter().map(|band| band.rows.len());
+    let row_ends = memory::running_sums(heights())?;
+    let (mut row_keys, mut row_sums) =
+        (memory::zeroed(heights().sum())?, memory::zeroed(heights().sum())?);
+    let mut cells = Cells::zeroed(bands.iter().map(|band| band.cells.len()).sum())?;
+    let rows =
+        memory::pieces(&mut row_keys, heights()).zip(memory::pieces(&mut row_sums, heights()));
+    let outputs = rows.zip(cells.pieces(bands.iter().map(|band| band.cells.len())));
+    runner.map(
+        bands.iter().zip(row_ends).zip(outputs),
+        |((band, end), ((keys, sums), output))| {
+            let ([mut rows, cols], counts) = output;
+            for (index, row) in band.rows.iter().enumerate() {
+                (keys[index], sums[index]) =
+                    (layout.firsts[0] + Key::from(row.offset), row.sum.into());
+                let own = rows.split_off_mut(..row.cells as usize).expect("the cells were counted");
+                own.fill((end - band.rows.len() + index) as u32);
+            }
+            for (&[offset, items], (col, count)) in
+                band.cells.iter().zip(cols.iter_mut().zip(counts))
+            {
+                (*col, *count) = (ranks[offset as usize], items.into());
+            }
+            Ok(())
+        },
+    )?;
+    let table = Table::from_parts(cells, [row_sums, col_sums], false)?;
+    Ok(Counted { table, keys: [row_keys, col_keys] })
+}
