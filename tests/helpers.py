@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 import partiscore as ps
@@ -50,6 +51,37 @@ def seeded_matrix(seed):
     )
     counts[0, 0] += 1
     return counts[counts.any(1)][:, counts.any(0)].tolist()
+
+
+def seeded_options(rng, size):
+    """Options for the truth, as `with_gaps` makes it."""
+    weights = [None, rng.integers(0, 4, size), rng.uniform(0.2, 3, size)][rng.integers(3)]
+    may_be_noise = weights is None or weights.dtype.kind == "i"
+    return {
+        "missing": rng.choice(["drop", "label", "singletons"][: 2 + may_be_noise]).item(),
+        "ignore_true": [None, 1][rng.integers(2)],
+        "noise_true": [None, 2][rng.integers(1 + may_be_noise)],
+        "sample_weight": weights,
+    }
+
+
+def with_gaps(rng, size):
+    return np.where(
+        rng.random(size) < 0.1, np.nan, rng.integers(0, rng.choice([1, 3, 5, 30]), size)
+    )
+
+
+def assert_row(board, row, table, measures):
+    """A row of a scoreboard is a fresh count. NaN stands for what that would refuse."""
+    for name in measures:
+        try:
+            expected = ps.compare(table, [name])[name]
+        except ValueError:
+            expected = np.nan
+        assert board[name][row] == pytest.approx(expected, abs=1e-12, rel=1e-12, nan_ok=True), (
+            name,
+            row,
+        )
 
 
 def cells(table):

@@ -3,7 +3,9 @@
 One score      adjusted_mutual_info_score, adjusted_rand_score, ...; list_measures() has them all
 Many scores    compare
 The table      Contingency, with the options for gaps, background, noise, ids and weights
-Many runs      pairwise_scores, consensus_index, select_n_clusters
+Which is best  compare_many, compare_cuts, compare_thresholds
+Is it real     confidence_interval
+No truth       pairwise_scores, consensus_index, select_n_clusters
 Pictures       partiscore.plot
 scikit-learn   the same names as sklearn.metrics; patch_sklearn for code that you cannot edit
 
@@ -14,9 +16,13 @@ import importlib as _importlib
 import typing as _typing
 
 from partiscore import _partiscore
+from partiscore._analysis.interval import Interval, confidence_interval
+from partiscore._analysis.many import compare_many
 from partiscore._analysis.pairwise import consensus_index, pairwise_scores
 from partiscore._analysis.report import Report, compare
+from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._analysis.selection import Selection, select_n_clusters
+from partiscore._analysis.sweeps import compare_cuts, compare_thresholds, dendrogram_purity_score
 from partiscore._measures.description import (
     dom_q0,
     dom_q2_score,
@@ -100,9 +106,11 @@ __all__ = [
     "CellCounts",
     "Contingency",
     "Entropies",
+    "Interval",
     "LabelWarning",
     "PairCounts",
     "Report",
+    "Scoreboard",
     "Selection",
     "adjusted_fowlkes_mallows_score",
     "adjusted_information_distance",
@@ -117,9 +125,14 @@ __all__ = [
     "cluster_entropy",
     "clustering_accuracy_score",
     "compare",
+    "compare_cuts",
+    "compare_many",
+    "compare_thresholds",
     "completeness_score",
+    "confidence_interval",
     "consensus_index",
     "contingency_matrix",
+    "dendrogram_purity_score",
     "dom_q0",
     "dom_q2_score",
     "element_centric_score",

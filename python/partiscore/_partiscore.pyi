@@ -11,21 +11,27 @@ __all__ = [
     "Dictionary",
     "Labeling",
     "Measure",
+    "Merges",
     "Spec",
     "Table",
+    "Truth",
     "count",
     "count_integers",
+    "count_many",
     "encode_objects",
     "fate_codes",
     "floats_of",
     "get_num_threads",
     "instruction_levels",
     "instructions",
+    "interval_of_labelings",
+    "interval_of_table",
     "merge",
     "pairwise",
     "read_arrow",
     "read_fixed_width",
     "read_strings",
+    "score_groups",
     "set_num_threads",
     "specs",
     "use_instructions",
@@ -118,8 +124,50 @@ class Table:
 class Labeling:
     @staticmethod
     def encode(column: Column) -> tuple[Labeling, NDArray[np.int64]]: ...
+    @staticmethod
+    def encode_pairs(first: Column, second: Column) -> tuple[Labeling, list[NDArray[np.int64]]]: ...
     def set_fates(self, fates: NDArray[np.uint8]) -> None: ...
 
+@final
+class Truth:
+    def __new__(cls, labeling: Labeling, weights: NDArray[Any] | None) -> Truth: ...
+    @property
+    def fractional(self) -> bool: ...
+
+@final
+class Merges:
+    @staticmethod
+    def of_linkage(children: NDArray[np.float64]) -> Merges: ...
+    @staticmethod
+    def of_pairs(
+        items: int, ends: Sequence[NDArray[np.int64]], scores: NDArray[np.float64]
+    ) -> tuple[Merges, NDArray[np.float64], NDArray[np.uint32]]: ...
+    def sweep(
+        self,
+        truth: Truth,
+        stops: NDArray[np.uint32],
+        measures: Sequence[Measure],
+        report: Callable[[float], object],
+    ) -> list[NDArray[np.float64]]: ...
+    def purity(self, truth: Truth) -> float: ...
+
+def count_many(
+    truth: Labeling, predictions: Sequence[Column], weights: NDArray[Any] | None
+) -> list[tuple[Table, list[NDArray[np.int64]]]]: ...
+def score_groups(
+    tables: Sequence[tuple[Table, NDArray[np.uint32]]], groups: int, measures: Sequence[Measure]
+) -> list[NDArray[np.float64]]: ...
+def interval_of_table(
+    table: Table, measure: Measure, level: float, report: Callable[[float], object]
+) -> list[float]: ...
+def interval_of_labelings(
+    labelings: Sequence[Labeling],
+    groups: Labeling | None,
+    weights: NDArray[Any] | None,
+    measure: Measure,
+    level: float,
+    report: Callable[[float], object],
+) -> list[float]: ...
 def count(
     truth: Column,
     pred: Column,

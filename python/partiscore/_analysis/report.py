@@ -9,9 +9,8 @@ from typing import Any
 from partiscore._analysis.results import Scores
 from partiscore._measures.naming import Measures, choose_all, is_open, names_measures
 from partiscore._measures.registry import FAMILIES, MEASURES
-from partiscore._measures.tables import given_table
+from partiscore._measures.tables import table_with_options
 from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._support.options import InvalidParameterError
 from partiscore._table.contingency import Contingency, describe, scorable
 
 # Programs rely on these keys and their order, so a new measure does not join them.
@@ -131,13 +130,7 @@ def compare(
     if isinstance(labels_true, Contingency) and measures is None and names_measures(labels_pred):
         labels_pred, measures = None, labels_pred
     chosen = choose_all(measures, "compare", _DEFAULT)
-    table = given_table(labels_true, labels_pred)
-    if table and options:
-        raise InvalidParameterError(
-            f"compare takes no options with a table, which is already counted; "
-            f"pass {next(iter(options))} to Contingency"
-        )
-    table = table or Contingency(labels_true, labels_pred, **options)
+    table = table_with_options(labels_true, labels_pred, options, "compare")
     counted, scores = scorable(table), {}
     for key, each in chosen.items():
         try:

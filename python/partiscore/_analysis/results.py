@@ -24,6 +24,10 @@ class ByName(dict[str, Value]):
     def __contains__(self, name: Any) -> bool:
         return super().__contains__(name) or super().__contains__(ALIASES.get(name, name))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A private class is stored as the dict that it is."""
+        return dict, (dict(self),)
+
     def get(self, name: str, default: Any = None, /) -> Any:
         """Return the value of a key or a short name, or else the default."""
         return self[name] if name in self else default  # noqa: SIM401

@@ -27,17 +27,18 @@ def count_request(request: Request, policies: Sequence[Policy]) -> Labelled:
         counted = count_blocks(sources, _counter_of_parts(request, policies))
     else:
         counted = count_columns(enter(condensed(request)), policies, request.caller)
-    return warn_of_doubts(counted, list(sources))
+    doubts_of(counted, list(sources)).warn()
+    return replace(counted, doubts=Doubts())
 
 
-def warn_of_doubts(counted: Labelled, names: Sequence[str]) -> Labelled:
+def doubts_of(counted: Labelled, names: Sequence[str]) -> Doubts:
+    """Those of its parts, and those that only a finished table can raise."""
     doubts, table = counted.doubts, counted.table
     for axis, name in zip(counted.axes, names, strict=False):
         doubts |= doubt_measurements(
             axis, table.stored() if table.fractional else table.total, name
         )
-    doubts.warn()
-    return replace(counted, doubts=Doubts()) if doubts.raised or doubts.cleared else counted
+    return doubts
 
 
 def _counter_of_parts(request: Request, policies: Sequence[Policy]) -> partial[Labelled]:

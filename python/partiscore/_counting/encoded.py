@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from partiscore._counting.labelled import Axis, Fates
+import numpy as np
+
+from partiscore._counting.labelled import DROP, Axis, Fates
 from partiscore._counting.policy import Policy
 from partiscore._counting.tables import checked_axis, doubt_measurements, missing_error
 from partiscore._inputs.door import Caller, Columns
+from partiscore._inputs.values import Mask
 from partiscore._partiscore import Labeling
 
 
@@ -29,8 +32,23 @@ def encode(columns: Columns, policies: Sequence[Policy], caller: Caller) -> list
         labeling.set_fates(fates)
         doubts |= own_doubts | doubt_measurements(axis, len(labels.column), name)
         encoded.append(Encoded(labeling, axis, fates))
-    for each, name, policy in zip(encoded, columns.names, policies, strict=True):
+    for index, (each, policy) in enumerate(zip(encoded, policies, strict=True)):
         if policy.missing == "raise" and each.axis.missing.any():
-            raise missing_error(name, caller, columns)
+            labels = columns.labels[index]
+            if (labels.is_missing(labels.column.to_keys()) & _is_kept(columns, encoded)).any():
+                raise missing_error(columns.names[index], caller, columns)
     doubts.warn()
     return encoded
+
+
+def _is_kept(columns: Columns, encoded: Sequence[Encoded]) -> Mask:
+    """Which items have weight, and are dropped by no column."""
+    is_kept = (
+        np.ones(len(columns.labels[0].column), bool)
+        if columns.weights is None
+        else columns.weights != 0
+    )
+    for labels, each in zip(columns.labels, encoded, strict=True):
+        if (each.fates == DROP).any():
+            is_kept &= (each.fates != DROP)[labels.column.encode()[0]]
+    return is_kept

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,8 @@ class Axis:
     singletons: Mask
     """A marked line stands for one line for each of its items."""
     decode: Decoder | None = None
+    within: Axis | None = None
+    """The group of each line, where a line is a label within a group."""
 
     @classmethod
     def of(cls, labels: Labels, keys: Keys) -> Axis:
@@ -51,7 +54,13 @@ class Axis:
         return self.coded if self.decode is None else self.decode(self.coded)
 
     def take(self, lines: Array) -> Axis:
-        return Axis(self.coded[lines], self.missing[lines], self.singletons[lines], self.decode)
+        within = None if self.within is None else self.within.take(lines)
+        return Axis(
+            self.coded[lines], self.missing[lines], self.singletons[lines], self.decode, within
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Axis, (self.values, self.missing, self.singletons, None, self.within)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +72,11 @@ class Labelled:
     """Whether the input had items, which tells an emptied table from that of an empty input."""
     doubts: Doubts = field(default_factory=Doubts)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For Dask's workers. What users store has a format of its own."""
+        cells = self.table.cells(), self.table.fractional
+        return _rebuild, (*cells, self.axes, self.dropped, self.had_items, self.doubts)
+
     def edit(self, fates: Sequence[Fates]) -> Labelled:
         """Drop lines, or mark them as singletons."""
         if not any(side.any() for side in fates):
@@ -73,3 +87,10 @@ class Labelled:
             for axis, side, kept in zip(self.axes, fates, origins, strict=True)
         )
         return replace(self, table=table, axes=(true, pred), dropped=self.dropped + dropped)
+
+
+def _rebuild(cells: Any, fractional: bool, axes: tuple[Axis, Axis], *rest: Any) -> Labelled:
+    rows, cols, counts = (np.require(each, requirements="A") for each in cells)  # as received
+    return Labelled(
+        Table(rows, cols, counts, [axis.singletons for axis in axes], fractional), axes, *rest
+    )

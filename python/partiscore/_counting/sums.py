@@ -103,6 +103,8 @@ def are_equal(first: Labelled, second: Labelled) -> bool:
 class Union:
     """A key for each line of several axes: twice the code of its label, plus one for singletons."""
 
+    keys: Keys
+
     def __init__(self, axes: Sequence[Axis]) -> None:
         missing = np.concatenate([axis.missing for axis in axes])
         has_gaps = missing.any()
@@ -112,9 +114,14 @@ class Union:
         self._values = values if values.size else np.zeros(1, np.int64)
         codes = np.full(missing.size, self._missing_code, np.int64)
         codes[~missing] = present_codes
+        groups = [axis.within for axis in axes if axis.within is not None]
+        self._groups = Union(groups) if groups else None
+        if self._groups is not None:
+            codes += self._groups.keys // 2 * (values.size + 1)
         self.keys = 2 * codes + np.concatenate([axis.singletons for axis in axes])
 
     def axis(self, keys: Keys) -> Axis:
-        codes = keys // 2
+        groups, codes = np.divmod(keys // 2, self._missing_code + 1)
+        within = None if self._groups is None else self._groups.axis(2 * groups)
         values = self._values.take(codes, mode="clip")
-        return Axis(values, codes == self._missing_code, keys % 2 == 1)
+        return Axis(values, codes == self._missing_code, keys % 2 == 1, within=within)

@@ -23,13 +23,18 @@ _SAMPLED_LABELS = 256
 
 def count_columns(columns: Columns, policies: Sequence[Policy], caller: Caller) -> Labelled:
     with blaming(columns.weights_name or columns.names[-1]):
-        counted = apply_policies(_count(columns), policies)
+        return finish(_count(columns), columns, policies, caller)
+
+
+def finish(raw: Labelled, columns: Columns, policies: Sequence[Policy], caller: Caller) -> Labelled:
+    """Apply the options to the table of two columns, and refuse what they leave unsettled."""
+    counted = apply_policies(raw, policies)
     for axis, name, policy in zip(counted.axes, columns.names, policies, strict=True):
         if policy.missing == "raise" and axis.missing.any():
             raise missing_error(name, caller, columns)
     if counted.table.fractional and columns.weights is not None and _has_singletons(counted):
         # Two halves add up to a whole, so the sums cannot show this.
-        fractions = columns._replace(weights=(columns.weights % 1 != 0).astype(np.float64))
+        fractions = columns._replace(weights=columns.weights % 1 != 0)
         if _has_singletons(apply_policies(_count(fractions), policies)):
             raise ValueError(
                 f"{columns.weights_name} gives a fraction to an item that is made a singleton; "

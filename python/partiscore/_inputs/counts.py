@@ -44,6 +44,28 @@ def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
     return _as_numbers(array, name).reshape(-1), array.shape
 
 
+def read_scores(source: Any, name: str) -> Array:
+    """Flat real numbers, with NaN for a gap. Floats keep their own width."""
+    if (
+        is_array(source)
+        and not _may_hide_gaps(source)
+        and not np.ma.is_masked(array := to_host(source))
+    ):
+        values = np.asarray(array)
+    else:
+        labels, shape = read(source, name)
+        values, missing = labels.per_item()
+        if values.dtype.kind in "biufO":
+            values = np.where(missing, np.nan, values)
+        values = values.reshape(shape)
+    is_real = values.dtype.kind in "biuf" or all(
+        isinstance(x, (Real, Decimal)) for x in values.flat
+    )
+    if values.ndim != 1 or not is_real:
+        raise InvalidParameterError(f"{name} must be a flat list of numbers")
+    return values if values.dtype.kind == "f" else values.astype(np.float64)
+
+
 def _may_hide_gaps(source: Any) -> bool:
     """Whether `__array__` could give a number where a column is null, or is encoded."""
     if is_pandas_column(source):

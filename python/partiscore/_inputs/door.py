@@ -57,6 +57,8 @@ class Request(NamedTuple):
     weights_name: str | None
     align: str | None
     caller: Caller
+    n_sides: int | None = None
+    """In a join, only the ids of this many first sources are items. By default, those of all."""
 
     @classmethod
     def of(
@@ -111,7 +113,7 @@ def enter(request: Request) -> Columns:
         _check_indexes(sources, request.caller)
     weights = None if weights_name is None else (weights_name, sources.pop(weights_name))
     if request.align == "id":
-        joined = join(sources, weights)
+        joined = join(sources, weights, request.n_sides or len(sources))
         doubts = joined.doubts | suspects.of_sources(sources, ())
         return Columns(
             joined.labels, list(sources), joined.weights, weights_name, doubts, places=joined.places

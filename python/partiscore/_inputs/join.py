@@ -97,8 +97,8 @@ def _id_array(ids: Any, name: str) -> Array:
     return values
 
 
-def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None) -> Joined:
-    """An id that a source lacks is a missing label there."""
+def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: int) -> Joined:
+    """The items are the ids of the first sources. An id that a source lacks is missing there."""
     labels = {name: _labels_of(source, name) for name, source in sources.items()}
     by_position = _ids_are_positions(sources)
     ids = {
@@ -114,9 +114,8 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None) -> Joined:
     ]
     places = numbered.codes[: len(sources)]
     doubts = _doubts(numbered, holders, list(sources))
-    if len(ids) > len(sources):
-        # An id that has only a weight is no item.
-        is_item = np.any([each >= 0 for each in holders[:-1]], axis=0)
+    if len(ids) > n_sides:
+        is_item = np.any([each >= 0 for each in holders[:n_sides]], axis=0)
         holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
         places = [ranks[codes] for codes in places]
     spread = [each.take(held) for each, held in zip(labels.values(), holders, strict=False)]

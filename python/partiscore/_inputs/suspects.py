@@ -35,6 +35,10 @@ class Doubts:
     def messages(self) -> list[str]:
         return [message for topic, message in self.raised.items() if topic not in self.cleared]
 
+    def about_one_table(self) -> Doubts:
+        """What stands, which another table then cannot clear."""
+        return Doubts({message: message for message in self.messages()})
+
     def warn(self) -> None:
         for message in self.messages():
             warn(message)

@@ -90,3 +90,12 @@ def names_measures(value: object) -> bool:
         isinstance(name, str) or callable(name)
         for name in listed  # type: ignore[attr-defined]
     )
+
+
+def for_fractions(chosen: Mapping[str, Chosen], measures: object) -> dict[str, Chosen]:
+    """Without the measures that need whole counts, unless the user named them."""
+    return {
+        key: each
+        for key, each in chosen.items()
+        if not (is_open(measures) and each.entry.spec.needs_whole_counts)
+    }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
@@ -43,6 +44,19 @@ def contingency_of(labels_true: Any, labels_pred: Any) -> Contingency:
     return given_table(labels_true, labels_pred) or wrap(
         count({"labels_true": labels_true, "labels_pred": labels_pred}, {}, WITH_TABLE)
     )
+
+
+def table_with_options(
+    labels_true: Any, labels_pred: Any, options: Mapping[str, Any], function: str
+) -> Contingency:
+    """The table that a function stands for if it takes the options of `Contingency`."""
+    table = given_table(labels_true, labels_pred)
+    if table and options:
+        raise InvalidParameterError(
+            f"{function} takes no options with a table, which is already counted; "
+            f"pass {next(iter(options))} to Contingency"
+        )
+    return table or Contingency(labels_true, labels_pred, **options)
 
 
 def given_table(labels_true: Any, labels_pred: Any) -> Contingency | None:

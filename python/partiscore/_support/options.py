@@ -64,6 +64,7 @@ def integer(least: int) -> Rule:
 BOOLEAN = Rule("an instance of 'bool'", lambda x: isinstance(x, (bool, np.bool_)))
 NON_NEGATIVE = real("[0.0, inf)", lambda x: x >= 0)
 BASE = real("(1.0, inf)", lambda x: x > 1).or_none()
+LEVEL = real("(0.0, 1.0)", lambda x: 0 < x < 1)
 MEAN = one_of("min", "geometric", "arithmetic", "max")
 BOUND = one_of("min", "geometric", "arithmetic", "max", "joint")
 MISSING = one_of("raise", "drop", "label", "singletons")

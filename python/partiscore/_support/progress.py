@@ -27,3 +27,10 @@ def progress_bar(progress: bool | None, total: int, unit: str) -> Iterator[Calla
 def _is_watched() -> bool:
     interactive = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     return interactive and importlib.util.find_spec("tqdm") is not None
+
+
+@contextmanager
+def share_bar(progress: bool | None = None) -> Iterator[Callable[[float], object]]:
+    """Yield a function that takes the share of the work done so far."""
+    with progress_bar(progress, 100, "%") as report:
+        yield lambda share: report(int(100 * share))

@@ -29,6 +29,11 @@ from partiscore._table.storage import from_state, to_state
 
 _MOST_SHOWN_LINES = 30
 
+NOTHING_LEFT = (
+    "no items are left to score: every one was dropped or has no weight; check the options "
+    "and the weights with which they were counted, and that both sides use the same ids"
+)
+
 
 class CellCounts(NamedTuple):
     """The true label, the predicted label and the count of each non-zero cell."""
@@ -331,10 +336,7 @@ def scorable(table: Contingency) -> Table:
     """The core's table, unless the options emptied it, which would score as perfect."""
     labelled = table._labelled
     if labelled.had_items and not labelled.table.total:
-        raise ValueError(
-            "no items are left to score: every one was dropped or has no weight; check the options "
-            "and the weights with which they were counted, and that both sides use the same ids"
-        )
+        raise ValueError(NOTHING_LEFT)
     return labelled.table
 
 

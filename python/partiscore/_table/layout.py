@@ -33,7 +33,7 @@ class Layout:
                 f"a table of shape {self.shape} has too many singletons to list; "
                 "its scores need no list, and ignore_true or ignore_pred leaves them out"
             )
-        return [_order(axis) for axis in self._source.axes]
+        return [line_order(axis) for axis in self._source.axes]
 
     @cached_property
     def labels(self) -> list[Array]:
@@ -58,7 +58,7 @@ class Layout:
     def cells(self) -> tuple[Array, Array, Array]:
         """The row, column and count of each non-zero cell, row by row."""
         rows, cols, counts = self._source.table.cells()
-        lines = [_inverse(self._orders[0])[rows], _inverse(self._orders[1])[cols]]
+        lines = [inverse(self._orders[0])[rows], inverse(self._orders[1])[cols]]
         order = sorting_order(lines[0].astype(np.uint64) << np.uint64(32) | lines[1])
         lines, counts = [side[order] for side in lines], counts[order]
         apart = (lines[0] >= self.plain_lines(0)) | (lines[1] >= self.plain_lines(1))
@@ -127,7 +127,7 @@ def _cast(counts: Array, dtype: np.dtype[Any]) -> Array:
     return counts.astype(dtype)
 
 
-def _order(axis: Axis) -> NDArray[np.intp]:
+def line_order(axis: Axis) -> NDArray[np.intp]:
     """Sorted labels and then the missing one; after those, the singletons in the same way."""
     pieces = []
     for group in (~axis.singletons, axis.singletons):
@@ -139,7 +139,7 @@ def _order(axis: Axis) -> NDArray[np.intp]:
     return np.concatenate(pieces)
 
 
-def _inverse(order: NDArray[np.intp]) -> NDArray[np.uint32]:
+def inverse(order: NDArray[np.intp]) -> NDArray[np.uint32]:
     ranks = np.empty(order.size, np.uint32)
     ranks[order] = np.arange(order.size, dtype=np.uint32)
     return ranks

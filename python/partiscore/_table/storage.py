@@ -15,9 +15,7 @@ A new version adds a step that turns the previous state into its own, and a fixt
 
 from __future__ import annotations
 
-import copyreg
 import pickle
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +23,6 @@ import numpy as np
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.forms import PLAIN_TYPES, Array, is_missing, object_array
 from partiscore._inputs.labels import from_array
-from partiscore._inputs.suspects import Doubts
 from partiscore._inputs.values import has_infinity
 from partiscore._partiscore import Table
 
@@ -157,11 +154,3 @@ def _read(state: dict[str, Any]) -> Labelled:
 def _require(condition: Any, complaint: str) -> None:
     if not condition:
         raise ValueError(complaint)
-
-
-def _from_worker(state: dict[str, Any], doubts: Doubts) -> Labelled:
-    return replace(from_state(state), doubts=doubts)
-
-
-# Dask sends the tables of chunks between its workers.
-copyreg.pickle(Labelled, lambda labelled: (_from_worker, (to_state(labelled), labelled.doubts)))

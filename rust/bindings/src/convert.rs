@@ -6,6 +6,7 @@ use numpy::prelude::*;
 use numpy::{PyArray1, PyReadonlyArray1};
 use partiscore_core::measures::Value;
 use partiscore_core::memory;
+use partiscore_core::stats::Interval;
 use partiscore_core::table::{Fate, Side};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
@@ -59,4 +60,9 @@ pub fn fates_of(codes: &PyReadonlyArray1<u8>) -> PyResult<Vec<Fate>> {
 /// Rows for axis 0, and columns for axis 1.
 pub fn side_of(axis: usize) -> Side {
     if axis == 0 { Side::True } else { Side::Pred }
+}
+
+/// The estimate, the two bounds and the standard error.
+pub fn interval_fields(interval: Interval) -> [f64; 4] {
+    [interval.estimate, interval.bounds[0], interval.bounds[1], interval.standard_error]
 }

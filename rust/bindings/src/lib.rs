@@ -10,8 +10,12 @@ mod runtime;
 mod _partiscore {
     #[pymodule_export]
     use crate::{
+        api::interval::{interval_of_labelings, interval_of_table},
+        api::labeling::Labeling,
+        api::many::{count_many, score_groups},
         api::measure::{Measure, Spec, specs},
-        api::pairwise::{Labeling, pairwise},
+        api::pairwise::pairwise,
+        api::sweeps::{Merges, Truth},
         api::table::{Table, count, count_integers, merge},
         convert::fate_codes,
         input::arrow::read_arrow,

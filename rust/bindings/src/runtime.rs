@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use partiscore_core::exec::simd::Level;
-use partiscore_core::exec::{Team, threads};
+use partiscore_core::exec::{Progress, Team, threads};
 use partiscore_core::{Error, Result, Runner, Watch};
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
@@ -48,6 +48,19 @@ pub fn run_polling<T: Send>(
         work(Runner::new(threads::limit()).watched_by(&watch).with_team(&team))
     });
     raised.into_inner().map_or_else(|| result.map_err(exception), Err)
+}
+
+/// The same, and `report` is called now and then with the share of the work that is done.
+pub fn run_reporting<T: Send>(
+    report: &Bound<PyAny>,
+    work: impl FnOnce(&Progress, Runner) -> Result<T> + Send,
+) -> PyResult<T> {
+    let (py, report, progress) = (report.py(), report.as_unbound(), Progress::default());
+    run_polling(
+        py,
+        |py| report.call1(py, (progress.share(),)).map(drop),
+        |runner| work(&progress, runner),
+    )
 }
 
 #[pyfunction]

@@ -19,7 +19,7 @@ pub enum Error {
     TotalTooLarge,
     #[error("more than 2**32 - 2 distinct labels on one side; score a sample of the items")]
     TooManyLabels,
-    #[error("more than 2**32 - 2 entries, which this cannot index; score a sample of the items")]
+    #[error("more entries than 32 bits can index; score a sample of the items")]
     TooManyItems,
     #[error("this measure needs the whole table, and cannot be updated step by step")]
     NeedsTable,
@@ -27,6 +27,26 @@ pub enum Error {
     MalformedInput(&'static str),
     #[error("the labels changed while they were read; pass a copy")]
     LabelsChanged,
+    #[error("row {0} {1}")]
+    BadRow(usize, &'static str),
+    #[error("no items are left to score: every one was dropped or has no weight")]
+    NoItems,
+    #[error("no two items share a class, so there is no pair to score")]
+    NoPairs,
+    #[error("an interval needs at least 5 units (items, or groups), but there are {0}")]
+    TooFewUnits(u64),
+    #[error(
+        "past 2**40 items, leaving one out changes a score by less than its rounding; \
+         pass the units that were sampled as groups"
+    )]
+    TooManyUnits,
+    #[error(
+        "this measure is computed anew for each distinct deletion, of which there are {0}, past \
+         the limit of 2,000; choose a pair, entropy or B-cubed measure, or pass fewer groups"
+    )]
+    TooManyDeletions(usize),
+    #[error("this needs whole weights, which count items; round the weights, or leave them out")]
+    NeedsWholeWeights,
     #[error("the cells do not describe a table: {0}")]
     MalformedTable(&'static str),
     #[error(

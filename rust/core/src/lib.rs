@@ -24,6 +24,7 @@ pub mod exec;
 pub mod keys;
 mod math;
 pub mod measures;
+pub mod merges;
 pub mod stats;
 pub mod table;
 

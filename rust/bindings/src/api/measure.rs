@@ -77,6 +77,11 @@ impl Measure {
     }
 }
 
+/// The core's measures.
+pub fn measures_of(measures: &[PyRef<Measure>]) -> Vec<measures::Measure> {
+    measures.iter().map(|measure| measure.0).collect()
+}
+
 fn normalize_of(option: &Bound<PyAny>) -> PyResult<Normalize> {
     match option.extract() {
         Ok("log_n") => Ok(Normalize::ByItems),

@@ -1,5 +1,9 @@
 //! The calls that Python makes on columns and tables.
 
+pub mod interval;
+pub mod labeling;
+pub mod many;
 pub mod measure;
 pub mod pairwise;
+pub mod sweeps;
 pub mod table;

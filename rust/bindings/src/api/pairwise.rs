@@ -2,41 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use numpy::prelude::*;
-use numpy::{PyReadonlyArray1, PyReadwriteArray1};
-use partiscore_core::batch::{
-    self as core,
-    pairwise::{Entries, Pairwise},
-};
-use partiscore_core::keys::Key;
+use numpy::PyReadwriteArray1;
+use partiscore_core::batch::pairwise::{Entries, Pairwise};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::labeling::Labeling;
 use super::measure::Measure;
-use crate::convert::Vector;
-use crate::convert::fates_of;
-use crate::input::Column;
-use crate::runtime::{run, run_polling};
-
-/// An encoded labeling.
-#[pyclass(module = "partiscore._partiscore")]
-pub struct Labeling(core::Labeling);
-
-#[pymethods]
-impl Labeling {
-    /// The labeling, and the key of each of its codes.
-    #[staticmethod]
-    fn encode<'py>(py: Python<'py>, column: &Column) -> PyResult<(Self, Vector<'py, Key>)> {
-        let (labeling, keys) = run(py, |runner| core::Labeling::new(&*column.keys, runner))?;
-        Ok((Self(labeling), keys.into_pyarray(py)))
-    }
-
-    /// Sets what becomes of the items of each code.
-    fn set_fates(&mut self, fates: PyReadonlyArray1<u8>) -> PyResult<()> {
-        self.0.set_fates(fates_of(&fates)?);
-        Ok(())
-    }
-}
+use crate::runtime::run_polling;
 
 /// Fills the flat matrix `scores`, and calls `progress` now and then with the pairs done.
 #[pyfunction]

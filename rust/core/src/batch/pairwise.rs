@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Labeling;
+use super::groups::STEPS_PER_TABLE;
 use crate::count::{Counted, count};
 use crate::measures::Measure;
 use crate::stats::chance::TermCache;
@@ -10,8 +11,6 @@ use crate::stats::{Memo, TableStats};
 use crate::table::Table;
 use crate::{Error, Result, Runner};
 
-/// Setting up and scoring a table costs about as much as counting this many items.
-const STEPS_PER_TABLE: usize = 4096;
 /// The most pairs that a thread takes at a time.
 const PAIRS_PER_TASK: usize = 16;
 /// Tasks should be at least this many, to keep all threads busy to the end.

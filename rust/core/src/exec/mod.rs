@@ -4,10 +4,12 @@ mod buckets;
 pub mod memory;
 mod runner;
 pub mod simd;
+mod sort;
 mod team;
 pub mod threads;
 
 pub(crate) use buckets::Buckets;
-pub use runner::{Runner, Watch};
+pub use runner::{Progress, Runner, Watch};
 pub(crate) use runner::{TASK_STEPS, lock, ranges};
+pub(crate) use sort::{descending, sorted};
 pub use team::Team;

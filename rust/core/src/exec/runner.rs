@@ -1,7 +1,7 @@
 //! Runs tasks on threads, and stops them on request.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
@@ -44,6 +44,23 @@ impl<'a> Watch<'a> {
             }
         }
         self.stopped.load(Relaxed)
+    }
+}
+
+/// How much of its work a call has done, for another thread to show.
+#[derive(Default)]
+pub struct Progress(AtomicU64);
+
+impl Progress {
+    /// The share that is done, from 0 to 1.
+    pub fn share(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
+    }
+
+    /// Records that `done` of `total` steps are behind. It never goes back.
+    pub(crate) fn reach(&self, done: usize, total: usize) {
+        // Floats that are not negative are ordered as their bits are.
+        self.0.fetch_max((done as f64 / total.max(1) as f64).to_bits(), Relaxed);
     }
 }
 

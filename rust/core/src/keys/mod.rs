@@ -13,7 +13,8 @@ use std::ops::Range;
 pub use composite::{Chunked, Lookup, Nullable, Swapped, unused_key};
 pub use numbers::{Number, Numbers, float_of};
 pub use text::{ChunkedTexts, FixedWidth, Texts};
-pub use weights::Weights;
+pub(crate) use weights::WeightCheck;
+pub use weights::{MOST_ITEMS, Weights};
 
 use crate::exec::simd::{Aligned, Level};
 use crate::exec::{TASK_STEPS, ranges};

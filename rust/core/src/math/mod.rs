@@ -1,9 +1,11 @@
 //! Arithmetic that keeps its digits.
 
 mod precise;
+mod remembered;
 mod sum;
 
 pub(crate) use precise::Precise;
+pub(crate) use remembered::Remembered;
 pub(crate) use sum::ExactSum;
 
 /// `x ln(x / mean) - (x - mean)`, which is never negative, given an accurate `excess = x - mean`.

@@ -44,6 +44,19 @@ impl Measure {
         (self.spec.formula)(stats, self.options)
     }
 
+    /// Its value, or NaN where the fractions of this one table leave it undefined.
+    pub(crate) fn score_or_nan(&self, stats: &dyn Stats) -> Result<f64> {
+        match self.score(stats) {
+            Err(Error::NegativePairs | Error::TotalTooSmall) => Ok(f64::NAN),
+            score => score.map(Value::as_f64),
+        }
+    }
+
+    /// Its least and greatest values, for whole counts.
+    pub fn range(&self) -> [f64; 2] {
+        if self.options.normalize == Normalize::No { self.spec.range } else { [0.0, 1.0] }
+    }
+
     /// Whether swapping the sides changes nothing.
     pub fn is_symmetric(&self) -> bool {
         self.spec.settings.iter().fold(self.spec.symmetric, |symmetric, setting| match setting {

@@ -12,7 +12,7 @@ const TOLERANCE: f64 = 1e-8;
 const FLAT_FROM: f64 = 1e7;
 
 /// Dom's cost of stating how blocks of these sizes are spread over the classes.
-pub(super) fn model_cost(sizes: &[Blocks], classes: f64, runner: Runner) -> Result<f64> {
+pub(crate) fn model_cost(sizes: &[Blocks], classes: f64, runner: Runner) -> Result<f64> {
     let mut cost = ExactSum::default();
     for (step, blocks) in sizes.iter().enumerate() {
         runner.check_at(step)?;

@@ -3,15 +3,18 @@
 pub(crate) mod chance;
 pub(crate) mod description;
 mod entropy;
+mod interval;
 pub(crate) mod matching;
 mod of_table;
 mod overlap;
 mod pairs;
+pub(crate) mod running;
 
 use std::ops::BitOr;
 
 pub use chance::expected_mutual_bounds;
 pub use entropy::{Entropies, Split};
+pub use interval::Interval;
 pub use matching::best_matching;
 pub use of_table::{Memo, TableStats};
 pub use overlap::{LineSummary, line_summaries};

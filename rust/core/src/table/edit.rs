@@ -1,6 +1,9 @@
 //! Tables made from tables.
 
-use super::{Cells, Occupied, Side, Table, WeightCheck};
+use hashbrown::HashMap;
+
+use super::{Cells, Occupied, Side, Table};
+use crate::keys::WeightCheck;
 use crate::math::ExactSum;
 use crate::{Error, Result, Runner, memory};
 
@@ -56,6 +59,29 @@ impl Table {
         Self::from_parts(cells, sums, fractional || check.fractional)
     }
 
+    /// A table of distinct, positive cells, and the old number of each of its lines. Lines below
+    /// `spans` that have no cell disappear.
+    pub(crate) fn of_lines(
+        mut cells: Cells,
+        spans: [usize; 2],
+        is_singletons: impl Fn(usize, u32) -> bool,
+        fractional: bool,
+        runner: Runner,
+    ) -> Result<(Self, [Vec<u32>; 2])> {
+        let (mut sums, mut origins, mut singletons): ([_; 2], [_; 2], [_; 2]) = Default::default();
+        for side in 0..2 {
+            let lines = &mut cells.lines[side];
+            let occupied = Occupied::renumber(lines, spans[side], runner)?;
+            sums[side] = occupied.sums(lines, cells.counts.iter().copied(), runner)?;
+            origins[side] = occupied.origins(|line| line)?;
+            let marks = origins[side].iter().map(|&line| is_singletons(side, line));
+            if marks.clone().any(|marked| marked) {
+                singletons[side] = memory::collect(marks)?;
+            }
+        }
+        Ok((Self { singletons, ..Self::from_parts(cells, sums, fractional)? }, origins))
+    }
+
     /// The same table, with a mark for each line that stands for singletons.
     pub fn with_singletons(self, marks: [Vec<bool>; 2], runner: Runner) -> Result<Self> {
         if Side::BOTH.iter().any(|&side| marks[side as usize].len() != self.sums(side).len()) {
@@ -83,6 +109,59 @@ impl Table {
         Self { fractional: true, ..self }
     }
 
+    /// The table of some of the cells. Its cost follows their number, however many lines there are.
+    pub(crate) fn part(&self, picked: &[u32], runner: Runner) -> Result<Self> {
+        let all = self.cells(runner)?;
+        let mut cells = Cells::with_capacity(picked.len())?;
+        cells.counts.extend(picked.iter().map(|&cell| all.counts[cell as usize]));
+        let mut olds: [Vec<u32>; 2] = Default::default();
+        for (side, old) in olds.iter_mut().enumerate() {
+            let mut ranks = HashMap::new();
+            for (step, &cell) in picked.iter().enumerate() {
+                runner.check_at(step)?;
+                ranks.try_reserve(1)?;
+                let line = all.lines[side][cell as usize];
+                let rank = *ranks.entry(line).or_insert(old.len() as u32);
+                if rank as usize == old.len() {
+                    memory::push(old, line)?;
+                }
+                cells.lines[side].push(rank);
+            }
+        }
+        let is_singletons = |side: usize, line: u32| {
+            self.is_singletons(Side::BOTH[side], olds[side][line as usize])
+        };
+        Ok(Self::of_lines(
+            cells,
+            olds.each_ref().map(Vec::len),
+            is_singletons,
+            self.fractional,
+            runner,
+        )?
+        .0)
+    }
+
+    /// The table less some items of some cells.
+    pub(crate) fn without(&self, removed: &[(u32, f64)], runner: Runner) -> Result<Self> {
+        let all = self.cells(runner)?;
+        let mut counts = memory::collect(all.counts.iter().copied())?;
+        removed.iter().for_each(|&(cell, items)| counts[cell as usize] -= items);
+        let mut cells = Cells::with_capacity(counts.len())?;
+        all.iter()
+            .zip(counts)
+            .filter(|cell| cell.1 > 0.0)
+            .for_each(|((lines, _), count)| cells.push(lines, count));
+        let is_singletons = |side: usize, line| self.is_singletons(Side::BOTH[side], line);
+        Ok(Self::of_lines(
+            cells,
+            self.sums.each_ref().map(Vec::len),
+            is_singletons,
+            self.fractional,
+            runner,
+        )?
+        .0)
+    }
+
     /// Applies a fate to every row and every column. Lines that end up empty disappear.
     pub fn edit(&self, fates: [&[Fate]; 2], runner: Runner) -> Result<Edited> {
         if Side::BOTH.iter().any(|&side| fates[side as usize].len() != self.sums(side).len()) {
@@ -103,21 +182,9 @@ impl Table {
             }
             cells.push([row, col], count);
         }
-        let mut sums: [Vec<f64>; 2] = Default::default();
-        let mut origins: [Vec<u32>; 2] = Default::default();
-        let mut singletons: [Vec<bool>; 2] = Default::default();
-        for side in 0..2 {
-            let lines = &mut cells.lines[side];
-            let occupied = Occupied::renumber(lines, fates[side].len(), runner)?;
-            sums[side] = occupied.sums(lines, cells.counts.iter().copied(), runner)?;
-            origins[side] = occupied.origins(|line| line)?;
-            let marks =
-                origins[side].iter().map(|&line| fates[side][line as usize] == Fate::Singletons);
-            if marks.clone().any(|marked| marked) {
-                singletons[side] = memory::collect(marks)?;
-            }
-        }
-        let table = Self { singletons, ..Self::from_parts(cells, sums, self.fractional)? };
+        let is_singletons = |side: usize, line: u32| fates[side][line as usize] == Fate::Singletons;
+        let (table, origins) =
+            Self::of_lines(cells, fates.map(<[_]>::len), is_singletons, self.fractional, runner)?;
         Ok(Edited { table, origins, dropped: dropped.value() })
     }
 }

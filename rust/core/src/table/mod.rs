@@ -9,7 +9,6 @@ mod edit;
 pub(crate) mod grid;
 mod occupied;
 mod sizes;
-mod weights;
 
 use std::sync::OnceLock;
 
@@ -17,16 +16,14 @@ pub use edit::{Edited, Fate};
 use grid::Grid;
 pub(crate) use occupied::Occupied;
 pub(crate) use sizes::paired_minima;
+pub(crate) use sizes::sizes_apart;
+use sizes::sizes_of;
 pub use sizes::{Blocks, Sizes};
-use sizes::{SizeCounter, sizes_of};
-pub(crate) use weights::WeightCheck;
 
 use crate::exec::ranges;
+use crate::keys::MOST_ITEMS;
 use crate::math::ExactSum;
 use crate::{Error, Result, Runner, memory};
-
-/// The largest total of a table.
-pub const MOST_ITEMS: u64 = 1 << 53;
 
 /// One of the two clusterings. It is also the index into any pair of things in this crate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -269,15 +266,6 @@ impl Table {
             None => sizes_of(&self.cells(runner)?.counts, runner),
         }
     }
-}
-
-/// The sizes of blocks, of which those that are marked fall apart into single items.
-fn sizes_apart(blocks: impl Iterator<Item = (f64, bool)>) -> Result<Sizes> {
-    let mut counter = SizeCounter::new();
-    for (size, marked) in blocks {
-        if marked { counter.add_small(1, size as u64) } else { counter.add(size)? }
-    }
-    counter.finish()
 }
 
 /// Whole numbers add up exactly in any order, so several sums can run side by side.

@@ -36,6 +36,15 @@ pub(super) fn sizes_of(list: &[f64], runner: Runner) -> Result<Sizes> {
     all.finish()
 }
 
+/// The sizes of blocks, of which those that are marked fall apart into single items.
+pub(crate) fn sizes_apart(blocks: impl Iterator<Item = (f64, bool)>) -> Result<Sizes> {
+    let mut counter = SizeCounter::new();
+    for (size, marked) in blocks {
+        if marked { counter.add_small(1, size as u64) } else { counter.add(size)? }
+    }
+    counter.finish()
+}
+
 /// Pairs the blocks of two partitions from the largest down, and sums the smaller of each pair.
 pub(crate) fn paired_minima(first: &[Blocks], second: &[Blocks]) -> f64 {
     let mut sides = [first, second].map(|sizes| sizes.iter().rev().copied().peekable());

@@ -11,8 +11,8 @@ use super::window::Window;
 use crate::count::Counted;
 use crate::exec::simd::{Aligned, prefetch};
 use crate::exec::{TASK_STEPS, ranges};
-use crate::keys::{BLOCK, Keys, LINE, LOOK_AHEAD, Reader, Weights};
-use crate::table::{Cells, Occupied, Table, WeightCheck};
+use crate::keys::{BLOCK, Keys, LINE, LOOK_AHEAD, Reader, WeightCheck, Weights};
+use crate::table::{Cells, Table};
 use crate::{Result, Runner, memory};
 
 /// Enough to keep any usual number of cores busy to the end.
@@ -113,13 +113,8 @@ impl Lane {
             filled.for_each(|(col, &sum)| cells.push([row, col], sum));
         }
         drop(self.sums);
-        let (mut sums, mut lines): ([_; 2], [_; 2]) = Default::default();
-        for side in 0..2 {
-            let occupied = Occupied::renumber(&mut cells.lines[side], window.spans[side], runner)?;
-            sums[side] = occupied.sums(&cells.lines[side], cells.counts.iter().copied(), runner)?;
-            lines[side] = occupied.origins(|line| line)?;
-        }
-        let table = Table::from_parts(cells, sums, self.check.fractional)?;
+        let (table, lines) =
+            Table::of_lines(cells, window.spans, |_, _| false, self.check.fractional, runner)?;
         Ok(Counted { table, keys: window.keys(&lines)? })
     }
 }

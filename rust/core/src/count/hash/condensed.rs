@@ -13,8 +13,7 @@ use super::tally::Tally;
 use crate::count::Counted;
 use crate::exec::ranges;
 use crate::exec::simd::{Level, bit_mask, prefetch, set_bits};
-use crate::keys::{BLOCK, Key, Keys, Reader, Weights};
-use crate::table::WeightCheck;
+use crate::keys::{BLOCK, Key, Keys, Reader, WeightCheck, Weights};
 use crate::{Result, Runner};
 
 type Pair = (Key, Key);

@@ -3,9 +3,11 @@
 //! It is a sum over pairs of sizes of one hypergeometric expectation (`term`). Equal sizes share
 //! a term, and crowded sizes are replaced by a few nodes (`nodes`). Both are exact to rounding.
 
+mod lines;
 mod nodes;
 mod term;
 
+pub(crate) use lines::{LineTerms, SmoothTerms, cell_term};
 pub(crate) use term::TermCache;
 
 use super::{Split, Stats, TableStats};

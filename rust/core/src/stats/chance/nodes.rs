@@ -16,8 +16,8 @@ const MOST_NODES: usize = 17;
 /// A size, and how many times its term counts. The weight can be negative.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Default)]
 pub(super) struct Node {
-    size: f64,
-    weight: f64,
+    pub size: f64,
+    pub weight: f64,
 }
 
 /// The nodes of both sides, in an order that does not depend on which is the truth.
@@ -32,7 +32,7 @@ pub(super) fn sum(outer: &Node, inner: &[Node], term: impl Fn(f64, f64) -> f64) 
     outer.weight * inner.iter().map(|node| node.weight * term(outer.size, node.size)).sum::<f64>()
 }
 
-fn of(mut sizes: &[Blocks]) -> Result<Vec<Node>> {
+pub(super) fn of(mut sizes: &[Blocks]) -> Result<Vec<Node>> {
     let mut nodes = memory::with_capacity(sizes.len())?;
     while let Some(first) = sizes.first() {
         let (octave, rest) = sizes.split_at(sizes.partition_point(|b| b.size <= 2.0 * first.size));
@@ -73,21 +73,6 @@ fn chebyshev_integers(low: f64, high: f64, count: usize) -> impl Iterator<Item =
 
 /// Adds up the Lagrange basis polynomials over the sizes.
 fn weigh(nodes: &mut [Node], sizes: &[Blocks]) {
-    // The product of the distances to all other nodes, from the products before and after each.
-    let products = |x: f64, nodes: &[Node]| {
-        let mut products = [0.0; MOST_NODES];
-        let mut running = 1.0;
-        for (product, node) in products.iter_mut().zip(nodes) {
-            *product = running;
-            running *= x - node.size;
-        }
-        running = 1.0;
-        for (product, node) in products.iter_mut().zip(nodes).rev() {
-            *product *= running;
-            running *= x - node.size;
-        }
-        products
-    };
     let mut sums = [0.0; MOST_NODES];
     for blocks in sizes {
         let products = products(blocks.size, nodes);
@@ -95,6 +80,47 @@ fn weigh(nodes: &mut [Node], sizes: &[Blocks]) {
     }
     for index in 0..nodes.len() {
         nodes[index].weight = sums[index] / products(nodes[index].size, nodes)[index];
+    }
+}
+
+/// The product of the distances to all other nodes, from the products before and after each.
+#[inline]
+fn products(x: f64, nodes: &[Node]) -> [f64; MOST_NODES] {
+    let mut products = [0.0; MOST_NODES];
+    let mut running = 1.0;
+    for (product, node) in products.iter_mut().zip(nodes) {
+        *product = running;
+        running *= x - node.size;
+    }
+    running = 1.0;
+    for (product, node) in products.iter_mut().zip(nodes).rev() {
+        *product *= running;
+        running *= x - node.size;
+    }
+    products
+}
+
+/// The polynomial that meets a function at the nodes of a range.
+#[derive(Clone, Copy)]
+pub(super) struct Interpolant([Node; MOST_NODES]);
+
+impl Interpolant {
+    pub fn new(low: f64, high: f64, function: impl Fn(f64) -> f64) -> Self {
+        let mut sizes = chebyshev_integers(low, high, MOST_NODES);
+        let nodes =
+            [(); MOST_NODES].map(|()| Node { size: sizes.next().unwrap_or(high), weight: 0.0 });
+        Self(std::array::from_fn(|index| {
+            let size = nodes[index].size;
+            Node { size, weight: function(size) / products(size, &nodes)[index] }
+        }))
+    }
+
+    pub fn at(&self, size: f64) -> f64 {
+        self.0
+            .iter()
+            .zip(products(size, &self.0))
+            .map(|(node, product)| node.weight * product)
+            .sum()
     }
 }
 

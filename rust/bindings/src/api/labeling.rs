@@ -1,0 +1,43 @@
+//! A column that is read once, for work on many tables.
+
+use numpy::PyReadonlyArray1;
+use numpy::prelude::*;
+use partiscore_core::batch as core;
+use partiscore_core::keys::Key;
+use pyo3::prelude::*;
+
+use crate::convert::{Vector, fates_of};
+use crate::input::Column;
+use crate::runtime::run;
+
+/// An encoded labeling.
+#[pyclass(module = "partiscore._partiscore")]
+pub struct Labeling(pub core::Labeling);
+
+#[pymethods]
+impl Labeling {
+    /// The labeling, and the key of each of its codes.
+    #[staticmethod]
+    fn encode<'py>(py: Python<'py>, column: &Column) -> PyResult<(Self, Vector<'py, Key>)> {
+        let (labeling, keys) = run(py, |runner| core::Labeling::new(&*column.keys, runner))?;
+        Ok((Self(labeling), keys.into_pyarray(py)))
+    }
+
+    /// The labeling of the pairs of labels of two columns, and both keys of each of its codes.
+    #[staticmethod]
+    fn encode_pairs<'py>(
+        py: Python<'py>,
+        first: &Column,
+        second: &Column,
+    ) -> PyResult<(Self, [Vector<'py, Key>; 2])> {
+        let (labeling, keys) =
+            run(py, |runner| core::pair_labelings([&*first.keys, &*second.keys], runner))?;
+        Ok((Self(labeling), keys.map(|keys| keys.into_pyarray(py))))
+    }
+
+    /// Sets what becomes of the items of each code.
+    fn set_fates(&mut self, fates: PyReadonlyArray1<u8>) -> PyResult<()> {
+        self.0.set_fates(fates_of(&fates)?);
+        Ok(())
+    }
+}

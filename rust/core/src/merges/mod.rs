@@ -1,0 +1,10 @@
+//! Scores every step of a run of merges: the cuts of a tree, or the thresholds on scored pairs.
+
+mod clusters;
+mod plan;
+mod sweep;
+mod truth;
+
+pub use plan::{Merges, Thresholds};
+pub use sweep::{dendrogram_purity, sweep};
+pub use truth::Truth;
