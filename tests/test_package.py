@@ -21,7 +21,8 @@ def test_the_public_names():
         expected_mutual_information_bounds get_num_threads homogeneity_completeness_v_measure
         list_measures pair_confusion_matrix pair_counts pairwise_scores patch_sklearn
         Interval Scoreboard compare_cuts compare_many compare_thresholds confidence_interval
-        dendrogram_purity_score
+        dendrogram_purity_score CoverReport aggregated_jaccard_score compare_covers compare_entities
+        estimate_from_sample match_instances seg_score
         select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}

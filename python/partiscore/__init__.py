@@ -5,6 +5,9 @@ Many scores    compare
 The table      Contingency, with the options for gaps, background, noise, ids and weights
 Which is best  compare_many, compare_cuts, compare_thresholds
 Is it real     confidence_interval
+Objects        match_instances, aggregated_jaccard_score, seg_score
+Entities       compare_entities, estimate_from_sample
+Overlapping    compare_covers
 No truth       pairwise_scores, consensus_index, select_n_clusters
 Pictures       partiscore.plot
 scikit-learn   the same names as sklearn.metrics; patch_sklearn for code that you cannot edit
@@ -23,6 +26,9 @@ from partiscore._analysis.report import Report, compare
 from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._analysis.selection import Selection, select_n_clusters
 from partiscore._analysis.sweeps import compare_cuts, compare_thresholds, dendrogram_purity_score
+from partiscore._fields.covers import CoverReport, compare_covers
+from partiscore._fields.entities import compare_entities, estimate_from_sample
+from partiscore._fields.objects import aggregated_jaccard_score, match_instances, seg_score
 from partiscore._measures.description import (
     dom_q0,
     dom_q2_score,
@@ -105,6 +111,7 @@ __all__ = [
     "Bounds",
     "CellCounts",
     "Contingency",
+    "CoverReport",
     "Entropies",
     "Interval",
     "LabelWarning",
@@ -118,6 +125,7 @@ __all__ = [
     "adjusted_pair_precision_score",
     "adjusted_pair_recall_score",
     "adjusted_rand_score",
+    "aggregated_jaccard_score",
     "bcubed_f_score",
     "bcubed_precision_score",
     "bcubed_recall_score",
@@ -125,7 +133,9 @@ __all__ = [
     "cluster_entropy",
     "clustering_accuracy_score",
     "compare",
+    "compare_covers",
     "compare_cuts",
+    "compare_entities",
     "compare_many",
     "compare_thresholds",
     "completeness_score",
@@ -138,6 +148,7 @@ __all__ = [
     "element_centric_score",
     "entropies",
     "entropy",
+    "estimate_from_sample",
     "expected_mutual_information",
     "expected_mutual_information_bounds",
     "fowlkes_mallows_score",
@@ -149,6 +160,7 @@ __all__ = [
     "inverse_purity_score",
     "larsen_aone_score",
     "list_measures",
+    "match_instances",
     "mirkin_distance",
     "misclassification_index",
     "mutual_info_score",
@@ -169,6 +181,7 @@ __all__ = [
     "purity_score",
     "rand_score",
     "reduced_mutual_info_score",
+    "seg_score",
     "select_n_clusters",
     "set_f_score",
     "set_num_threads",

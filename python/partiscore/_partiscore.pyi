@@ -12,13 +12,16 @@ __all__ = [
     "Labeling",
     "Measure",
     "Merges",
+    "Objects",
     "Spec",
     "Table",
     "Truth",
     "count",
     "count_integers",
     "count_many",
+    "cover_scores",
     "encode_objects",
+    "entity_scores",
     "fate_codes",
     "floats_of",
     "get_num_threads",
@@ -31,6 +34,7 @@ __all__ = [
     "read_arrow",
     "read_fixed_width",
     "read_strings",
+    "sample_estimates",
     "score_groups",
     "set_num_threads",
     "specs",
@@ -151,6 +155,24 @@ class Merges:
     ) -> list[NDArray[np.float64]]: ...
     def purity(self, truth: Truth) -> float: ...
 
+@final
+class Objects:
+    def __new__(cls, thresholds: Sequence[float]) -> Objects: ...
+    def add(self, table: Table, background: Sequence[NDArray[np.bool_]]) -> None: ...
+    def detections(self) -> list[list[float]]: ...
+    def aggregated_jaccard(self) -> float: ...
+    def seg(self) -> float: ...
+
+def entity_scores(table: Table, absent: Sequence[int | None]) -> list[list[float]]: ...
+def sample_estimates(
+    table: Table, unsampled: NDArray[np.bool_], by_size: bool, level: float
+) -> list[list[float]]: ...
+def cover_scores(
+    ids: Sequence[NDArray[np.int64]],
+    sizes: Sequence[NDArray[np.uint64]],
+    n_items: int | None,
+    wanted: Sequence[bool],
+) -> list[float]: ...
 def count_many(
     truth: Labeling, predictions: Sequence[Column], weights: NDArray[Any] | None
 ) -> list[tuple[Table, list[NDArray[np.int64]]]]: ...
@@ -176,7 +198,7 @@ def count(
     keep: bool = True,
 ) -> tuple[Table, list[NDArray[np.int64]]]: ...
 def merge(
-    tables: Sequence[Table], keys: Sequence[NDArray[np.int64]]
+    tables: Sequence[Table], keys: Sequence[NDArray[np.int64]], singletons_from: Sequence[int]
 ) -> tuple[Table, list[NDArray[np.int64]]]: ...
 def count_integers(truth: object, pred: object) -> Table | None: ...
 def encode_objects(items: list[Any] | NDArray[Any]) -> tuple[NDArray[Any], list[Any] | None]: ...

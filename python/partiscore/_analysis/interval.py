@@ -92,7 +92,7 @@ def confidence_interval(
         table = scorable(table_with_options(labels_true, labels_pred, options, _FUNCTION))
         with share_bar() as report:
             fields = _partiscore.interval_of_table(table, formula, confidence_level, report)
-        return checked(Interval(*fields))
+        return _checked(fields)
     if given_table(labels_true, labels_pred) or isinstance(versus, Contingency):
         raise InvalidParameterError(
             "versus and groups need the labels of the items, which a table no longer has; "
@@ -119,14 +119,18 @@ def confidence_interval(
         fields = _partiscore.interval_of_labelings(
             labelings, units, columns.weights, formula, confidence_level, report
         )
-    return checked(Interval(*fields))
+    return _checked(fields)
 
 
-def checked(interval: Interval) -> Interval:
-    if math.isnan(interval.low):
-        warn(
-            "leaving out any one unit changes nothing, as at perfect agreement, so this sample "
-            "cannot show how far the score varies; its bounds are NaN",
-            RuntimeWarning,
-        )
-    return interval
+def _checked(fields: list[float]) -> Interval:
+    if math.isnan(fields[1]):
+        warn_of_no_width("the score")
+    return Interval(*fields)
+
+
+def warn_of_no_width(subject: str) -> None:
+    warn(
+        f"leaving out any one unit does not change {subject}, as at perfect agreement, so this "
+        "sample cannot show how far that varies; the bounds are NaN",
+        RuntimeWarning,
+    )

@@ -126,9 +126,7 @@ def _score(batch: Batch, groups: Axis | None, chosen: Mapping[str, Chosen]) -> l
     rows = [table.axes[0] for table in batch.tables]
     group_of_row = np.zeros(sum(map(len, rows)), np.uint32)
     if groups is not None:
-        codes = (
-            Union([groups, *(axis.within for axis in rows if axis.within is not None)]).keys // 2
-        )
+        codes = Union([groups, *(axis.within for axis in rows if axis.within is not None)]).keys
         position = np.zeros(codes.max(initial=0) + 1, np.uint32)
         position[codes[: len(groups)]] = np.arange(len(groups))
         group_of_row = position[codes[len(groups) :]]

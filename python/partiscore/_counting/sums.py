@@ -52,7 +52,11 @@ class Sum(NamedTuple):
 def add(tables: Sequence[Labelled]) -> Labelled:
     """The sum of tables, by label."""
     unions = [Union([each.axes[side] for each in tables]) for side in (0, 1)]
-    table, keys = _partiscore.merge([each.table for each in tables], [each.keys for each in unions])
+    table, keys = _partiscore.merge(
+        [each.table for each in tables],
+        [each.keys for each in unions],
+        [each.size for each in unions],
+    )
     axes = unions[0].axis(keys[0]), unions[1].axis(keys[1])
     had_items, doubts = any(t.had_items for t in tables), reduce(or_, (t.doubts for t in tables))
     return Labelled(table, axes, fsum(each.dropped for each in tables), had_items, doubts)
@@ -101,9 +105,10 @@ def are_equal(first: Labelled, second: Labelled) -> bool:
 
 
 class Union:
-    """A key for each line of several axes: twice the code of its label, plus one for singletons."""
+    """A key for each line of several axes: the code of its label, plus `size` for singletons."""
 
     keys: Keys
+    size: int
 
     def __init__(self, axes: Sequence[Axis]) -> None:
         missing = np.concatenate([axis.missing for axis in axes])
@@ -116,12 +121,15 @@ class Union:
         codes[~missing] = present_codes
         groups = [axis.within for axis in axes if axis.within is not None]
         self._groups = Union(groups) if groups else None
+        self.size = values.size + 1
         if self._groups is not None:
-            codes += self._groups.keys // 2 * (values.size + 1)
-        self.keys = 2 * codes + np.concatenate([axis.singletons for axis in axes])
+            codes += self._groups.keys * self.size
+            self.size *= self._groups.size
+        codes[np.concatenate([axis.singletons for axis in axes])] += self.size
+        self.keys = codes
 
     def axis(self, keys: Keys) -> Axis:
-        groups, codes = np.divmod(keys // 2, self._missing_code + 1)
-        within = None if self._groups is None else self._groups.axis(2 * groups)
+        groups, codes = np.divmod(keys % self.size, self._missing_code + 1)
+        within = None if self._groups is None else self._groups.axis(groups)
         values = self._values.take(codes, mode="clip")
-        return Axis(values, codes == self._missing_code, keys % 2 == 1, within=within)
+        return Axis(values, codes == self._missing_code, keys >= self.size, within=within)

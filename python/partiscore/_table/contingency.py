@@ -328,6 +328,10 @@ def wrap(labelled: Labelled, kind: type[Contingency] = Contingency) -> Contingen
     return table
 
 
+def labelled_of(table: Contingency) -> Labelled:
+    return table._labelled
+
+
 def layout_of(table: Contingency) -> Layout:
     return table._layout
 

@@ -50,6 +50,15 @@ class Layout:
             labels[-1].flags.writeable = False
         return labels
 
+    @property
+    def axes(self) -> tuple[Axis, Axis]:
+        """Those of `table`."""
+        rows, cols = (
+            Axis(labels, np.zeros(labels.size, bool), np.zeros(labels.size, bool))
+            for labels in self.labels
+        )
+        return rows, cols
+
     def plain_lines(self, side: int) -> int:
         """How many lines come before the singletons."""
         return int(np.count_nonzero(~self._source.axes[side].singletons))

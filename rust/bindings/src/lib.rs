@@ -10,6 +10,7 @@ mod runtime;
 mod _partiscore {
     #[pymodule_export]
     use crate::{
+        api::fields::{Objects, cover_scores, entity_scores, sample_estimates},
         api::interval::{interval_of_labelings, interval_of_table},
         api::labeling::Labeling,
         api::many::{count_many, score_groups},

@@ -47,6 +47,17 @@ pub enum Error {
     TooManyDeletions(usize),
     #[error("this needs whole weights, which count items; round the weights, or leave them out")]
     NeedsWholeWeights,
+    #[error("neither side has an entity, so there is nothing to score")]
+    NoEntities,
+    #[error("an estimate needs at least 5 sampled entities, but labels_true has {0}")]
+    TooFewEntities(u64),
+    #[error("n_items is {given}, but the groups hold {seen} items; raise it, or leave it out")]
+    TooFewItems { given: u64, seen: u64 },
+    #[error(
+        "omega and B-cubed would take {0:.0e} steps on these covers, past the limit of 1e11, since \
+         many items are each in many large groups; name only the other measures"
+    )]
+    TooEntangled(f64),
     #[error("the cells do not describe a table: {0}")]
     MalformedTable(&'static str),
     #[error(

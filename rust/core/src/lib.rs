@@ -19,8 +19,10 @@
 
 pub mod batch;
 pub mod count;
+pub mod cover;
 mod error;
 pub mod exec;
+pub mod fields;
 pub mod keys;
 mod math;
 pub mod measures;

@@ -1,5 +1,6 @@
 //! The calls that Python makes on columns and tables.
 
+pub mod fields;
 pub mod interval;
 pub mod labeling;
 pub mod many;

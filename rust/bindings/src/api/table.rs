@@ -48,18 +48,21 @@ pub fn count<'py>(
 }
 
 /// The sum of tables, given the keys of all their rows and of all their columns. A line whose key
-/// is odd stands for singletons.
+/// reaches `singletons_from` stands for singletons.
 #[pyfunction]
 pub fn merge<'py>(
     py: Python<'py>,
     tables: Vec<PyRef<Table>>,
     keys: [PyReadonlyArray1<Key>; 2],
+    singletons_from: [Key; 2],
 ) -> PyResult<(Table, [Vector<'py, Key>; 2])> {
     let tables: Vec<_> = tables.iter().map(|each| &each.table).collect();
     let keys = [keys[0].as_slice()?, keys[1].as_slice()?];
     let (table, keys) = run(py, |runner| {
         let Counted { table, keys } = counting::merge(&tables, keys, runner)?;
-        let marks = |side: usize| memory::collect(keys[side].iter().map(|key| key % 2 == 1));
+        let marks = |side: usize| {
+            memory::collect(keys[side].iter().map(|&key| key >= singletons_from[side]))
+        };
         Ok((table.with_singletons([marks(0)?, marks(1)?], runner)?, keys))
     })?;
     Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))

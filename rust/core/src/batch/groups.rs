@@ -105,7 +105,10 @@ pub fn score_groups(
     measures: &[Measure],
     runner: Runner,
 ) -> Result<Vec<Scored>> {
-    let by_group = runner.at_most(1).map(tables.iter(), |(table, group_of)| {
+    let lines: usize = tables.iter().map(|table| table.1.len()).sum();
+    let parts = tables.len() * groups;
+    let runner = runner.for_steps(parts * STEPS_PER_TABLE + 16 * lines);
+    let by_group = runner.map(tables.iter(), |(table, group_of)| {
         if group_of.len() != table.sums(Side::True).len()
             || group_of.iter().any(|&group| group as usize >= groups)
         {
@@ -115,16 +118,14 @@ pub fn score_groups(
         let cells = rows.iter().zip(0..).map(|(&row, cell)| (group_of[row as usize], cell));
         (groups > 1).then(|| Buckets::<u32>::new(groups, cells, runner)).transpose()
     })?;
-    let lines: usize = tables.iter().map(|table| table.1.len()).sum();
-    let parts = tables.len() * groups;
-    runner.for_steps(parts * STEPS_PER_TABLE + 16 * lines).map_with(
+    runner.map_with(
         0..parts,
-        || TermCache::for_tables(parts),
-        |terms, index| {
+        || Ok((TermCache::for_tables(parts)?, Vec::new())),
+        |(terms, ranks), index| {
             let whole = tables[index / groups].0;
             let part = by_group[index / groups]
                 .as_ref()
-                .map(|cells| whole.part(&cells[index % groups], runner))
+                .map(|cells| whole.part(&cells[index % groups], ranks, runner))
                 .transpose()?;
             let (table, memo) = (part.as_ref().unwrap_or(whole), Memo::default());
             let stats = TableStats::new(table, &memo, runner).sharing(terms);

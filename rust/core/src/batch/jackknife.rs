@@ -8,7 +8,6 @@ use crate::stats::Interval;
 use crate::table::Table;
 use crate::{Error, Result, Runner, memory};
 
-const LEAST_UNITS: f64 = 5.0;
 const MOST_UNITS: f64 = (1u64 << 40) as f64;
 /// For a measure that needs a fresh table for each.
 const MOST_SLOW_DELETIONS: usize = 2000;
@@ -30,7 +29,7 @@ pub fn interval(
     let (deletions, count) = (units.copies.len(), units.copies.iter().sum::<f64>());
     if tables[0].is_fractional() {
         return Err(Error::NeedsWholeWeights);
-    } else if count < LEAST_UNITS {
+    } else if count < Interval::LEAST_UNITS {
         return Err(Error::TooFewUnits(count as u64));
     } else if count > MOST_UNITS {
         return Err(Error::TooManyUnits);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::Counted;
 use super::sample::Sample;
-use crate::exec::simd::{Level, prefetch};
+use crate::exec::simd::{Level, prefetch, set_bits};
 use crate::exec::{TASK_STEPS, ranges};
 use crate::keys::{BLOCK, Extent, Key, Keys, Reader};
 use crate::table::{Cells, Table};
@@ -186,35 +186,35 @@ impl Counter {
             cols[*cursor as usize] = word & ((1 << col_bits) - 1);
             *cursor += 1;
         }
-        let (mut rows, mut start) = (memory::with_capacity(ends.len().min(items))?, 0);
+        cols.iter()
+            .take(if line.len() > TASK_STEPS { BAND_ITEMS } else { 0 })
+            .for_each(|&col| prefetch(line, col as usize));
+        let mut rows = memory::with_capacity(ends.len().min(items))?;
         self.cells.clear();
+        let mut start = 0;
         for (row, &end) in (0..).zip(&*ends) {
-            let end = end as usize;
-            if end == start {
+            let (cols, before) = (&cols[start..end as usize], self.cells.len());
+            if cols.is_empty() {
                 continue;
             }
-            // The distinct columns collect at the front, with no branch on whether one is new.
-            let mut distinct = start;
-            for item in start..end {
-                let col = cols[item];
-                prefetch(line, cols[(item + 16).min(items - 1)] as usize);
-                let count = &mut line[col as usize][0];
-                cols[distinct] = col;
-                distinct += usize::from(*count == 0);
-                *count += 1;
+            self.cells.try_reserve(cols.len().min(line.len()))?;
+            for cols in cols.chunks(64) {
+                // Whether a column is new cannot be predicted, so no branch depends on it.
+                let mut is_new = 0;
+                for (bit, &col) in cols.iter().enumerate() {
+                    let count = &mut line[col as usize][0];
+                    is_new |= u64::from(*count == 0) << bit;
+                    *count += 1;
+                }
+                set_bits(is_new).for_each(|bit| self.cells.push([cols[bit], 0]));
             }
-            self.cells.try_reserve(distinct - start)?;
-            self.cells.extend(cols[start..distinct].iter().map(|&col| {
-                let [count, earlier] = line[col as usize];
-                line[col as usize] = [0, earlier + count];
-                [col, count]
-            }));
-            rows.push(Row {
-                offset: row << band_bits | band,
-                sum: (end - start) as u32,
-                cells: (distinct - start) as u32,
-            });
-            start = end;
+            for [col, count] in &mut self.cells[before..] {
+                let [own, earlier] = line[*col as usize];
+                (*count, line[*col as usize]) = (own, [0, earlier + own]);
+            }
+            let cells = (self.cells.len() - before) as u32;
+            rows.push(Row { offset: row << band_bits | band, sum: cols.len() as u32, cells });
+            start = end as usize;
         }
         Ok(Band { rows, cells: memory::collect(self.cells.iter().copied())? })
     }

@@ -113,6 +113,15 @@ pub(crate) fn bit_mask(len: usize, test: impl Fn(usize) -> bool) -> u64 {
     (0..len).fold(0, |mask, i| mask | u64::from(test(i)) << i)
 }
 
+/// Bit `i` of the result is `flags[i]`, which is 0 or 1.
+#[inline(always)]
+pub(crate) fn packed_flags(flags: &[u8; 64]) -> u64 {
+    // The product gathers the low bits of eight bytes in its top byte.
+    let byte =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().enumerate().fold(0, |mask, (i, eight)| mask | byte(eight) << (8 * i))
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {

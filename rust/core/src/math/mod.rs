@@ -25,6 +25,16 @@ pub(crate) fn deviance(x: f64, mean: f64, excess: f64) -> f64 {
     ratio * (excess + 2.0 * x * square * series)
 }
 
+/// A quotient that is 0 where its denominator is.
+pub(crate) fn ratio(numerator: f64, denominator: f64) -> f64 {
+    if denominator == 0.0 { 0.0 } else { numerator / denominator }
+}
+
+/// The harmonic mean of a precision and a recall.
+pub(crate) fn f_measure(precision: f64, recall: f64) -> f64 {
+    ratio(2.0 * precision * recall, precision + recall)
+}
+
 /// `ln(x / y)`, also where the quotient is out of range.
 pub(crate) fn ln_ratio(x: f64, y: f64) -> f64 {
     let quotient = x / y;

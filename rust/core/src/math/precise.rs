@@ -45,6 +45,10 @@ impl Precise {
     #[inline]
     pub fn times(a: f64, b: f64) -> Self {
         let high = a * b;
+        // With half of their bits clear, the product is exact, which spares a call of `fma`.
+        if (a.to_bits() | b.to_bits()) << 37 == 0 {
+            return high.into();
+        }
         Self { high, low: a.mul_add(b, -high) }
     }
 

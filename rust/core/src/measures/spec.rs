@@ -18,9 +18,16 @@ impl Value {
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Real(value) => value,
-            Self::Count(count) => count as f64,
+            Self::Count(count) => nearest_float(count),
         }
     }
+}
+
+/// Out of line, or the compiler would make this slow conversion for every value.
+#[cold]
+#[inline(never)]
+fn nearest_float(count: u128) -> f64 {
+    count as f64
 }
 
 /// Which way a measure improves.

@@ -2,6 +2,7 @@
 
 mod clusters;
 mod plan;
+mod sums;
 mod sweep;
 mod truth;
 

@@ -1,14 +1,13 @@
-//! Keeps the statistics of a table up to date through merges, and scores them on the way.
+//! Makes the merges, and scores the statistics on the way.
 
-use super::clusters::{Clusters, Column};
+use super::clusters::Clusters;
+use super::sums::Sums;
 use super::truth::NOISE;
 use super::{Merges, Truth};
 use crate::exec::Progress;
-use crate::math::{ExactSum, Precise, Remembered, ln_binomial};
+use crate::math::ExactSum;
 use crate::measures::Measure;
-use crate::stats::chance::SmoothTerms;
-use crate::stats::description::model_cost;
-use crate::stats::running::{Logs, Part, Running};
+use crate::stats::running::Running;
 use crate::stats::{Memo, Needs, TableStats};
 use crate::{Error, Result, Runner, memory};
 
@@ -16,6 +15,12 @@ use crate::{Error, Result, Runner, memory};
 const LOOK_AHEAD: usize = 8;
 /// Merges between two checks for an interrupt, which take a few milliseconds.
 const CHECK_EVERY: usize = 1 << 12;
+
+/// The sums at this many stops stay in cache until they are scored.
+const BATCH_STOPS: usize = 1 << 10;
+const TASK_STOPS: usize = 1 << 7;
+/// Scoring a row costs about as much as counting this many items.
+const STEPS_PER_STOP: usize = 64;
 
 /// For each measure, its score once each of the rising numbers of merges in `stops` is made.
 ///
@@ -44,32 +49,73 @@ pub fn sweep(
         fast.iter().fold(Needs::default(), |needs, each| needs | each.0.spec.needs),
         runner,
     )?;
-    let mut made = 0;
-    for (row, &stop) in stops.iter().enumerate() {
-        while made < stop as usize {
-            if made % CHECK_EVERY == 0 {
-                runner.check()?;
-                progress.reach(row, stops.len());
+    let formulas = memory::collect(fast.iter().map(|each| each.0))?;
+    // The merges must run in order, but the other threads can meanwhile score the batch before.
+    let (stops_in_all, has_slow) = (stops.len(), !slow.is_empty());
+    let mut batches = stops.chunks(BATCH_STOPS).enumerate();
+    let (mut ready, mut next): (Vec<Running>, _) = Default::default();
+    loop {
+        runner.check()?;
+        let advance = batches.next().map(|(batch, stops)| {
+            progress.reach(if has_slow { 0 } else { batch * BATCH_STOPS }, stops_in_all);
+            Task::Advance(&mut state, stops, &mut next)
+        });
+        let is_last = advance.is_none();
+        let mut tasks = memory::with_capacity(1 + BATCH_STOPS / TASK_STOPS)?;
+        tasks.extend(advance.into_iter().chain(ready.chunks(TASK_STOPS).map(Task::Score)));
+        let runner = runner.for_steps(STEPS_PER_STOP * stops_in_all);
+        for rows in runner.map(tasks.into_iter(), |task| task.run(merges, &formulas, runner))? {
+            for (index, (_, column)) in fast.iter_mut().enumerate() {
+                column.extend(rows.iter().skip(index).step_by(formulas.len()));
             }
-            merges.pairs.get(made + LOOK_AHEAD).inspect(|&&later| state.clusters.prefetch(later));
-            state.merge(merges.pairs[made])?;
-            made += 1;
         }
-        let snapshot = state.sums.running.snapshot();
-        for (measure, column) in &mut fast {
-            column.push(measure.score_or_nan(&snapshot)?);
+        if is_last {
+            break;
         }
-        if !slow.is_empty() {
-            runner.check()?;
-            progress.reach(row, stops.len());
-            let (table, memo) =
-                (truth.table(merges.labels(made, runner)?, runner)?, Memo::default());
-            for (measure, column) in &mut slow {
-                column.push(measure.score_or_nan(&TableStats::new(&table, &memo, runner))?);
-            }
+        std::mem::swap(&mut ready, &mut next);
+    }
+    for (row, &stop) in stops.iter().enumerate().filter(|_| has_slow) {
+        runner.check()?;
+        progress.reach(row, stops.len());
+        let (table, memo) =
+            (truth.table(merges.labels(stop as usize, runner)?, runner)?, Memo::default());
+        for (measure, column) in &mut slow {
+            column.push(measure.score_or_nan(&TableStats::new(&table, &memo, runner))?);
         }
     }
     Ok(columns)
+}
+
+enum Task<'a, 'b> {
+    /// Makes the merges up to each stop, and keeps the sums there.
+    Advance(&'a mut State<'b>, &'a [u32], &'a mut Vec<Running>),
+    Score(&'a [Running]),
+}
+
+impl Task<'_, '_> {
+    /// Returns the scores, row by row.
+    fn run(self, merges: &Merges, measures: &[&Measure], runner: Runner) -> Result<Vec<f64>> {
+        let mut scores = Vec::new();
+        match self {
+            Self::Advance(state, stops, kept) => {
+                kept.clear();
+                kept.try_reserve(stops.len())?;
+                for &stop in stops {
+                    state.advance(&merges.pairs, stop as usize, runner)?;
+                    kept.push(state.sums.running.clone());
+                }
+            }
+            Self::Score(rows) => {
+                scores.try_reserve_exact(rows.len() * measures.len())?;
+                for snapshot in rows.iter().map(Running::snapshot) {
+                    for measure in measures {
+                        scores.push(measure.score_or_nan(&snapshot)?);
+                    }
+                }
+            }
+        }
+        Ok(scores)
+    }
 }
 
 /// Over the pairs of one class, the mean share of that class in their lowest common node.
@@ -100,6 +146,7 @@ fn check_lengths(truth: &Truth, merges: &Merges) -> Result<()> {
 struct State<'a> {
     clusters: Clusters,
     sums: Sums<'a>,
+    made: usize,
 }
 
 impl<'a> State<'a> {
@@ -115,7 +162,19 @@ impl<'a> State<'a> {
                 sums.add_items(size, classes);
             }
         }
-        Ok(Self { clusters, sums })
+        Ok(Self { clusters, sums, made: 0 })
+    }
+
+    fn advance(&mut self, pairs: &[[u32; 2]], stop: usize, runner: Runner) -> Result<()> {
+        while self.made < stop {
+            if self.made.is_multiple_of(CHECK_EVERY) {
+                runner.check()?;
+            }
+            pairs.get(self.made + LOOK_AHEAD).inspect(|&&later| self.clusters.prefetch(later));
+            self.merge(pairs[self.made])?;
+            self.made += 1;
+        }
+        Ok(())
     }
 
     fn merge(&mut self, pair: [u32; 2]) -> Result<()> {
@@ -125,92 +184,5 @@ impl<'a> State<'a> {
         self.sums.add_columns(old[1], -1.0);
         self.sums.add_columns(self.clusters.column(pair[0]), 1.0);
         Ok(())
-    }
-}
-
-/// The running sums, and what it takes to keep them.
-struct Sums<'a> {
-    truth: &'a Truth,
-    needs: Needs,
-    running: Running,
-    logs: Logs,
-    costs: Remembered<f64>,
-    terms: Option<SmoothTerms>,
-    /// The largest cell of each class, if that is needed.
-    most: Vec<f64>,
-}
-
-impl<'a> Sums<'a> {
-    /// The sums of the classes and of the noise, with no other cell and no cluster yet.
-    fn new(truth: &'a Truth, needs: Needs, runner: Runner) -> Result<Self> {
-        let (mut running, mut logs) = (Running::new(needs, truth.fractional), Logs::new()?);
-        let classes = truth.class_sizes()?;
-        running.set_total(truth.total, &mut logs);
-        classes
-            .iter()
-            .for_each(|blocks| running.add(Part::Rows, blocks.size, blocks.copies, &mut logs));
-        running.add(Part::Cells, 1.0, truth.noise, &mut logs);
-        (running.majority[0], running.bcubed[0]) = (truth.noise.into(), truth.noise.into());
-        if needs.has(Needs::MODEL_COST) {
-            running.model_cost[0] =
-                model_cost(&classes, running.blocks(Part::Rows), runner)?.into();
-        }
-        let terms = needs
-            .has(Needs::CHANCE)
-            .then(|| SmoothTerms::new(&classes, truth.total))
-            .transpose()?;
-        let most = memory::zeroed(if needs.has(Needs::MAJORITY) { truth.sizes.len() } else { 0 })?;
-        Ok(Self { truth, needs, running, logs, costs: Remembered::new(10)?, terms, most })
-    }
-
-    /// Adds items of one weight, each as a cluster.
-    fn add_items(&mut self, size: f64, classes: &[u32]) {
-        let mut cells = 0.0;
-        for &class in classes.iter().filter(|&&class| class != NOISE) {
-            self.grow_row(class, size, size * size);
-            cells += 1.0;
-        }
-        self.running.add(Part::Cells, size, cells, &mut self.logs);
-        self.add_columns(Column { size, most: size, squares: size * size }, cells);
-        self.add_columns(Column { size, most: 1.0, squares: size }, classes.len() as f64 - cells);
-    }
-
-    fn join_cells(&mut self, class: u32, n: f64, m: f64) {
-        for (size, copies) in [(n, -1.0), (m, -1.0), (n + m, 1.0)] {
-            self.running.add(Part::Cells, size, copies, &mut self.logs);
-        }
-        self.grow_row(class, n + m, 2.0 * n * m);
-    }
-
-    /// A class has a new cell, and the sum of the squares of its cells has risen.
-    fn grow_row(&mut self, class: u32, cell: f64, squares: f64) {
-        if let Some(most) = self.most.get_mut(class as usize).filter(|most| cell > **most) {
-            self.running.majority[0] += Precise::plus(cell, -std::mem::replace(most, cell));
-        }
-        if self.needs.has(Needs::BCUBED) {
-            self.running.bcubed[0] += (squares / self.truth.sizes[class as usize]).into();
-        }
-    }
-
-    fn add_columns(&mut self, column: Column, copies: f64) {
-        let (running, size) = (&mut self.running, column.size);
-        if size == 0.0 {
-            return;
-        }
-        running.add(Part::Cols, size, copies, &mut self.logs);
-        if self.needs.has(Needs::MAJORITY) {
-            running.majority[1] += Precise::times(column.most, copies);
-        }
-        if self.needs.has(Needs::BCUBED) {
-            running.bcubed[1] += Precise::times(column.squares / size, copies);
-        }
-        if self.needs.has(Needs::MODEL_COST) {
-            let others = running.blocks(Part::Rows) - 1.0;
-            running.model_cost[1] +=
-                Precise::times(self.costs.get(size, |size| ln_binomial(size, others)), copies);
-        }
-        if let Some(terms) = self.terms.as_mut().filter(|_| size > 1.0) {
-            running.shared_terms += Precise::times(terms.of(size), copies);
-        }
     }
 }

@@ -19,6 +19,9 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// Fewer units say next to nothing about a variance.
+    pub(crate) const LEAST_UNITS: f64 = 5.0;
+
     /// `without` gives each distinct score with a unit left out, and the number of such units.
     /// The standard error is widened by `floor`, and the bounds are kept within `range`.
     pub(crate) fn of(

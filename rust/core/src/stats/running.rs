@@ -27,7 +27,7 @@ impl From<Side> for Part {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Sums {
     blocks: f64,
     /// The blocks of one item.
@@ -35,7 +35,6 @@ struct Sums {
     squares: Precise,
     /// Of `size ln size`.
     logs: Precise,
-    tuples: [BigInt; 2],
 }
 
 /// Recent values of `size ln size`.
@@ -54,6 +53,8 @@ pub(crate) struct Running {
     fractional: bool,
     total: f64,
     parts: [Sums; 4],
+    /// The ordered pairs and triples of each kind of block, if the moments are needed.
+    tuples: Option<Box<[[BigInt; 2]; 4]>>,
     pub majority: [Precise; 2],
     pub bcubed: [Precise; 2],
     pub model_cost: [Precise; 2],
@@ -64,7 +65,12 @@ pub(crate) struct Running {
 impl Running {
     /// The sums of an empty table.
     pub fn new(needs: Needs, fractional: bool) -> Self {
-        Self { needs, fractional, ..Self::default() }
+        Self {
+            needs,
+            fractional,
+            tuples: needs.has(Needs::MOMENTS).then(Box::default),
+            ..Self::default()
+        }
     }
 
     /// Adds blocks of one size. Negative copies take them away, and empty blocks do not count.
@@ -91,13 +97,14 @@ impl Running {
         if self.needs.has(Needs::ENTROPIES) && size != 1.0 {
             sums.logs += times(logs.0.get(size, |size| Precise::from(size).ln() * size));
         }
-        if self.needs.has(Needs::MOMENTS) {
-            Moments::add_tuples(&mut sums.tuples, Blocks { size, copies });
+        if let Some(tuples) = &mut self.tuples {
+            Moments::add_tuples(&mut tuples[part as usize], Blocks { size, copies });
         }
     }
 
     pub fn set_total(&mut self, total: f64, logs: &mut Logs) {
-        (self.total, self.parts[Part::Whole as usize]) = (total, Sums::default());
+        self.add(Part::Whole, self.total, -1.0, logs);
+        self.total = total;
         self.add(Part::Whole, total, 1.0, logs);
     }
 
@@ -199,8 +206,7 @@ impl Stats for Snapshot<'_> {
     }
 
     fn moments(&self) -> Result<Moments> {
-        let [rows, cols, [shared, _], whole] =
-            self.running.parts.each_ref().map(|sums| sums.tuples.clone());
+        let [rows, cols, [shared, _], whole] = *self.running.tuples.clone().unwrap_or_default();
         Ok(Moments { shared, tuples: [rows, cols, whole] })
     }
 

@@ -1,7 +1,5 @@
 //! Tables made from tables.
 
-use hashbrown::HashMap;
-
 use super::{Cells, Occupied, Side, Table};
 use crate::keys::WeightCheck;
 use crate::math::ExactSum;
@@ -110,35 +108,44 @@ impl Table {
     }
 
     /// The table of some of the cells. Its cost follows their number, however many lines there are.
-    pub(crate) fn part(&self, picked: &[u32], runner: Runner) -> Result<Self> {
+    ///
+    /// `ranks` is working space that holds only zeros, before and after.
+    pub(crate) fn part(
+        &self,
+        picked: &[u32],
+        ranks: &mut Vec<u32>,
+        runner: Runner,
+    ) -> Result<Self> {
         let all = self.cells(runner)?;
-        let mut cells = Cells::with_capacity(picked.len())?;
-        cells.counts.extend(picked.iter().map(|&cell| all.counts[cell as usize]));
-        let mut olds: [Vec<u32>; 2] = Default::default();
-        for (side, old) in olds.iter_mut().enumerate() {
-            let mut ranks = HashMap::new();
-            for (step, &cell) in picked.iter().enumerate() {
-                runner.check_at(step)?;
-                ranks.try_reserve(1)?;
-                let line = all.lines[side][cell as usize];
-                let rank = *ranks.entry(line).or_insert(old.len() as u32);
-                if rank as usize == old.len() {
-                    memory::push(old, line)?;
-                }
-                cells.lines[side].push(rank);
+        let counts = memory::collect(picked.iter().map(|&cell| all.counts[cell as usize]))?;
+        let (mut lines, mut sums, mut singletons): ([_; 2], [_; 2], [_; 2]) = Default::default();
+        for side in 0..2 {
+            runner.check()?;
+            if ranks.len() < self.sums[side].len() {
+                *ranks = memory::zeroed(self.sums[side].len())?;
             }
+            let most = picked.len().min(self.sums[side].len());
+            let (mut olds, mut own_sums) =
+                (memory::with_capacity(most)?, memory::with_capacity(most)?);
+            lines[side] = memory::collect(picked.iter().zip(&counts).map(|(&cell, count)| {
+                let old = all.lines[side][cell as usize];
+                if ranks[old as usize] == 0 {
+                    olds.push(old);
+                    own_sums.push(0.0);
+                    ranks[old as usize] = olds.len() as u32;
+                }
+                let line = ranks[old as usize] - 1;
+                own_sums[line as usize] += count;
+                line
+            }))?;
+            olds.iter().for_each(|&old| ranks[old as usize] = 0);
+            if !self.singletons[side].is_empty() {
+                singletons[side] =
+                    memory::collect(olds.iter().map(|&old| self.singletons[side][old as usize]))?;
+            }
+            sums[side] = own_sums;
         }
-        let is_singletons = |side: usize, line: u32| {
-            self.is_singletons(Side::BOTH[side], olds[side][line as usize])
-        };
-        Ok(Self::of_lines(
-            cells,
-            olds.each_ref().map(Vec::len),
-            is_singletons,
-            self.fractional,
-            runner,
-        )?
-        .0)
+        Ok(Self { singletons, ..Self::from_parts(Cells { lines, counts }, sums, self.fractional)? })
     }
 
     /// The table less some items of some cells.

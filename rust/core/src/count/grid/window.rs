@@ -41,7 +41,7 @@ impl Window {
         }
         let padded = |share: usize| Self::exact(sampled.map(|e| pad(e, share)), items);
         let generous = padded(1).filter(|window| window.cells() <= items / ITEMS_PER_FREE_CELL);
-        generous.or_else(|| padded(32))
+        generous.or_else(|| padded(32)).or_else(|| padded(usize::MAX))
     }
 
     /// The keys of some rows and columns of the grid.

@@ -12,8 +12,8 @@ use super::tabulate::tabulate;
 use super::tally::Tally;
 use crate::count::Counted;
 use crate::exec::ranges;
-use crate::exec::simd::{Level, bit_mask, prefetch, set_bits};
-use crate::keys::{BLOCK, Key, Keys, Reader, WeightCheck, Weights};
+use crate::exec::simd::{Aligned, Level, packed_flags, prefetch, set_bits};
+use crate::keys::{BLOCK, Key, Keys, LINE, LOOK_AHEAD, Reader, WeightCheck, Weights};
 use crate::{Result, Runner};
 
 type Pair = (Key, Key);
@@ -161,22 +161,22 @@ fn weigh(
 /// Writes the runs of equal pairs with their lengths, and returns their number.
 #[inline(always)]
 fn find_runs(truth: &[Key], pred: &[Key], runs: &mut [(Pair, f64); BLOCK]) -> usize {
+    let last = truth.len() - 1;
+    let mut is_end = Aligned([0u8; BLOCK]);
+    let neighbours = truth.iter().zip(&truth[1..]).zip(pred.iter().zip(&pred[1..]));
+    for (is_end, ((a, next_a), (b, next_b))) in is_end.0.iter_mut().zip(neighbours) {
+        *is_end = u8::from((a ^ next_a) | (b ^ next_b) != 0);
+    }
+    is_end.0[last] = 1;
     let (mut start, mut len) = (0, 0);
-    for word in ranges(0..truth.len(), WORD) {
-        for line in word.clone().step_by(8) {
-            prefetch(truth, line + BLOCK);
-            prefetch(pred, line + BLOCK);
+    for (first, flags) in (0..).step_by(WORD).zip(is_end.0.as_chunks::<WORD>().0) {
+        for line in (first..first + WORD).step_by(LINE) {
+            prefetch(truth, line + LOOK_AHEAD);
+            prefetch(pred, line + LOOK_AHEAD);
         }
-        // Runs are cut at the end of a word, which costs little and keeps the loop regular.
-        let (truths, preds) = (&truth[word.clone()], &pred[word.clone()]);
-        let last = word.len() - 1;
-        let changes = |i: usize| (truths[i] ^ truths[i + 1]) | (preds[i] ^ preds[i + 1]) != 0;
-        let ends =
-            if word.len() == WORD { bit_mask(WORD - 1, changes) } else { bit_mask(last, changes) };
-        for end in set_bits(ends | 1 << last) {
-            let end = word.start + end + 1;
-            runs[len] = ((truth[start], pred[start]), f64::from((end - start) as u32));
-            (start, len) = (end, len + 1);
+        for end in set_bits(packed_flags(flags)).map(|bit| first + bit) {
+            runs[len] = ((truth[end], pred[end]), f64::from((end + 1 - start) as u32));
+            (start, len) = (end + 1, len + 1);
         }
     }
     len

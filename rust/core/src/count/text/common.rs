@@ -21,6 +21,9 @@ const ITEMS_PER_SAMPLED: usize = 8;
 /// So sparse that a probe seldom takes a second step, which the processor would not foresee.
 const SLOTS_PER_STRING: usize = 4;
 const LEAST_SLOTS: usize = 1 << 10;
+/// Factors that are tried on a small table, for one under which no two strings collide.
+const FACTORS: usize = 24;
+const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The length and both ends of a short string, which are all of it. A long one has its hash.
 #[derive(Clone, Copy, Zeroable)]
@@ -57,16 +60,19 @@ impl Outline {
     }
 
     #[inline(always)]
-    fn hash(&self) -> usize {
-        let first = self.words[0] ^ 0x9E37_79B9_7F4A_7C15;
-        let product = u128::from(first) * u128::from(self.words[1] ^ 0xD6E8_FEB8_6659_FD93);
-        ((product >> 64) as u64 ^ product as u64 >> 32).wrapping_add(self.len.into()) as usize
+    fn slot(&self, factor: u64, slots: usize) -> usize {
+        let mixed =
+            self.words[0].wrapping_mul(GOLDEN).rotate_left(32) ^ self.words[1].rotate_left(16);
+        ((mixed ^ u64::from(self.len)).wrapping_mul(factor) >> (slots as u64).leading_zeros() >> 1)
+            as usize
     }
 }
 
 pub(super) struct Common {
     /// The length is a power of two.
     slots: Vec<Outline>,
+    /// Odd.
+    factor: u64,
     page: Page,
 }
 
@@ -74,8 +80,9 @@ impl Common {
     /// Returns `None` if the strings are too many for a table to pay.
     pub fn sampled(column: &dyn Texts) -> Result<Option<Self>> {
         let len = column.count();
-        let slots = (SLOTS_PER_STRING * len + 1).next_power_of_two().min(LEAST_SLOTS);
-        let mut common = Self { slots: memory::zeroed(slots)?, page: Page::default() };
+        let slots = (SLOTS_PER_STRING * len + 2).next_power_of_two().min(LEAST_SLOTS);
+        let mut common =
+            Self { slots: memory::zeroed(slots)?, factor: GOLDEN, page: Page::default() };
         let mut texts = [&[][..]; ROUND];
         if len <= ROUND {
             column.fill(0, &mut texts[..len])?;
@@ -86,7 +93,7 @@ impl Common {
         loop {
             for text in texts.chunks_mut(1) {
                 // Steps of the golden ratio spread evenly, and fall in with no cycle of the labels.
-                position = position.wrapping_add(0x9E37_79B9_7F4A_7C15);
+                position = position.wrapping_add(GOLDEN);
                 column.fill(((u128::from(position) * len as u128) >> 64) as usize, text)?;
             }
             let known = common.page.len();
@@ -100,15 +107,42 @@ impl Common {
                 || distinct >= MOST_STRINGS
                 || sampled * ITEMS_PER_SAMPLED >= len
             {
+                common.avoid_collisions()?;
                 return Ok((new < ROUND / 2).then_some(common));
             }
         }
     }
 
+    /// Writes the code of each string, and reports the positions of those that have none.
     #[inline(always)]
-    pub fn code(&self, text: &[u8]) -> Option<u32> {
+    pub fn encode(
+        &self,
+        texts: &[&[u8]],
+        codes: &mut [u32],
+        mut on_miss: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        let (slots, factor) = (&self.slots[..], self.factor);
+        for (index, (code, text)) in codes.iter_mut().zip(texts).enumerate() {
+            if text.len() <= Outline::COMPLETE_UP_TO {
+                let outline = Outline::of(text);
+                let slot = &slots[outline.slot(factor, slots.len())];
+                if slot.is(&outline) {
+                    *code = slot.code;
+                    continue;
+                }
+            }
+            match self.code(text) {
+                Some(found) => *code = found,
+                None => on_miss(index)?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn code(&self, text: &[u8]) -> Option<u32> {
         let (outline, mask) = (Outline::of(text), self.slots.len() - 1);
-        let mut index = outline.hash();
+        let mut index = outline.slot(self.factor, self.slots.len());
         loop {
             let slot = &self.slots[index & mask];
             if slot.is(&outline)
@@ -141,9 +175,34 @@ impl Common {
         self.page.push(text)
     }
 
+    fn avoid_collisions(&mut self) -> Result<()> {
+        if self.slots.len() > LEAST_SLOTS {
+            return Ok(());
+        }
+        let outlines = memory::collect(
+            (0..self.page.len())
+                .map(|code| Outline { code: code as u32, ..Outline::of(self.page.text(code)) }),
+        )?;
+        let collisions = |&factor: &u64| {
+            let mut is_taken = [false; LEAST_SLOTS];
+            outlines
+                .iter()
+                .filter(|each| {
+                    std::mem::replace(&mut is_taken[each.slot(factor, self.slots.len())], true)
+                })
+                .count()
+        };
+        let factors =
+            std::iter::successors(Some(GOLDEN), |factor| Some(factor.wrapping_mul(GOLDEN)));
+        self.factor = factors.take(FACTORS).min_by_key(collisions).unwrap_or(GOLDEN);
+        self.slots.fill(Outline::zeroed());
+        outlines.into_iter().for_each(|outline| self.place(outline));
+        Ok(())
+    }
+
     fn place(&mut self, outline: Outline) {
         let mask = self.slots.len() - 1;
-        let mut index = outline.hash() & mask;
+        let mut index = outline.slot(self.factor, self.slots.len());
         while self.slots[index].len != 0 {
             index = (index + 1) & mask;
         }

@@ -1,5 +1,6 @@
 //! Distinct strings, each with a code.
 
+use crate::exec::simd::prefetch;
 use crate::{Error, Result, memory};
 
 /// Strings side by side.
@@ -10,11 +11,14 @@ pub(super) struct Page {
 }
 
 impl Page {
-    pub fn of(texts: &[&[u8]]) -> Result<Self> {
-        let ends = memory::running_sums(texts.iter().map(|text| text.len()))?;
-        let mut bytes = memory::with_capacity(ends.last().copied().unwrap_or(0))?;
-        texts.iter().for_each(|text| bytes.extend_from_slice(text));
-        Ok(Self { bytes, ends })
+    pub fn with_capacity(texts: usize, bytes: usize) -> Result<Self> {
+        Ok(Self { bytes: memory::with_capacity(bytes)?, ends: memory::with_capacity(texts)? })
+    }
+
+    /// Starts to fetch where a string lies.
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(&self.ends, index);
     }
 
     pub fn len(&self) -> usize {

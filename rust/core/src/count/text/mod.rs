@@ -26,13 +26,7 @@ pub fn encode_texts(column: &dyn Texts, runner: Runner) -> Result<(Vec<u32>, Dic
     let missed = runner.map(codes.chunks_mut(TASK_TEXTS).enumerate(), |(task, codes)| {
         let mut missed = Vec::new();
         for_each_block(column, task * TASK_TEXTS, codes, |start, texts, codes| {
-            for (item, (code, text)) in (start..).zip(codes.iter_mut().zip(texts)) {
-                match common.code(text) {
-                    Some(found) => *code = found,
-                    None => memory::push(&mut missed, item)?,
-                }
-            }
-            Ok(())
+            common.encode(texts, codes, |index| memory::push(&mut missed, start + index))
         })?;
         Ok(missed)
     })?;

@@ -42,7 +42,7 @@ pub(crate) fn heaviest(links: &[Link], lines: [usize; 2], runner: Runner) -> Res
     Ok(Matching { links, weight: total as f64 / scale * leading_bit })
 }
 
-/// The heaviest matching of a table's cells. Where it has no singletons, each cell is a link.
+/// The heaviest matching of a table's cells. Without singletons or zeros, each cell is a link.
 pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Result<Matching> {
     let TableStats { table, runner, .. } = stats;
     let mut lines = Side::BOTH.map(|side| table.sums(side).len());
@@ -50,8 +50,9 @@ pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Resu
     let mut isolated = 0.0;
     table.for_each_entry(runner, |entry| {
         let marked = Side::BOTH.map(|side| table.is_singletons(side, entry.lines[side as usize]));
-        if marked == [true; 2] {
-            isolated += entry.copies * weight(entry);
+        let weight = weight(entry);
+        if marked == [true; 2] || weight == 0.0 {
+            isolated += entry.copies * weight;
             return;
         }
         // The singletons in one cell are alike, so each such cell gets one new line for them all.
@@ -60,7 +61,7 @@ pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Resu
             ends[side] = lines[side] as u32;
             lines[side] += 1;
         }
-        links.push((ends, weight(entry)));
+        links.push((ends, weight));
     })?;
     let matching = heaviest(&links, lines, runner)?;
     Ok(Matching { weight: matching.weight + isolated, ..matching })

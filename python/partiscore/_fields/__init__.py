@@ -1,0 +1,1 @@
+"""The scores that a field's papers report: of objects, entities and overlapping groups."""

@@ -1,0 +1,111 @@
+"""Objects in masks."""
+
+import weakref
+
+import dask.array as da
+import numpy as np
+import pytest
+import zarr
+from pytest import approx  # noqa: PT013
+
+import partiscore as ps
+from helpers import matrix
+from reference import oracle
+
+THRESHOLDS = [0.05, 0.1, 0.2, 1 / 3, 0.5, 0.55, 0.75, 1]
+
+
+def overlaps(seed):
+    """Row 0 and column 0 are the background."""
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 7, 2)
+    counts = rng.integers(0, rng.choice([2, 3, 6]), shape) * (
+        rng.random(shape) < rng.uniform(0.1, 0.7)
+    )
+    counts[0, 0] = seed % 2 if counts.any() else 1
+    return counts if counts.any() else counts + 1
+
+
+def masks(counts):
+    return [lines.ravel().repeat(counts.ravel()) for lines in np.indices(counts.shape)]
+
+
+@pytest.mark.filterwarnings("ignore::partiscore.LabelWarning")
+def test_every_score_is_its_definition():
+    for counts in map(overlaps, range(300)):
+        board, table = ps.match_instances(*masks(counts), thresholds=THRESHOLDS), counts.tolist()
+        for row, threshold in enumerate(THRESHOLDS):
+            found = [column[row] for column in board.values()]
+            assert found == approx(
+                [threshold, *oracle.iou_matching(table, threshold)], abs=1e-12
+            ), table
+        assert ps.aggregated_jaccard_score(matrix(counts)) == approx(
+            oracle.aggregated_jaccard(table), abs=1e-12
+        )
+        assert ps.seg_score(*masks(counts)) == approx(oracle.seg(table), abs=1e-12)
+
+
+def test_a_data_set_is_pooled_one_table_at_a_time():
+    images, alive = [masks(overlaps(seed)) for seed in range(20)], weakref.WeakSet()
+
+    def table_of(image):
+        assert not alive
+        alive.add(table := ps.Contingency(*image))
+        return table
+
+    apart = [
+        np.concatenate(
+            [np.where(image[side], image[side] + 10 * i, 0) for i, image in enumerate(images)]
+        )
+        for side in (0, 1)
+    ]
+    for function in (ps.seg_score, ps.aggregated_jaccard_score):
+        assert function(map(table_of, images)) == approx(function(*apart), abs=1e-14)
+    pooled, whole = ps.match_instances(map(table_of, images)), ps.match_instances(*apart)
+    np.testing.assert_allclose(list(pooled.values()), list(whole.values()), atol=1e-14)
+    assert pooled["threshold"].tolist() == [0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95]
+
+
+def test_volumes_backgrounds_and_noise():
+    true = np.arange(6**3).reshape(6, 6, 6) // 20
+    pred = np.roll(true, 2)
+    assert ps.match_instances(
+        zarr.array(true, chunks=4), da.from_array(pred, 3)
+    ) == ps.match_instances(true, pred)
+    assert ps.match_instances(true - 1, pred - 1, background=-1) == ps.match_instances(true, pred)
+    assert ps.match_instances(true, pred, background=None) == ps.match_instances(true + 1, pred + 1)
+    assert ps.seg_score(ps.Contingency([0, 1, 2], [0, -1, -1], noise_pred=-1)) == 1
+
+
+TRUE = np.arange(100).reshape(10, 10) // 25
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: ps.match_instances(TRUE, TRUE > 0), "labels_pred looks like a binary mask"),
+        (lambda: ps.seg_score((TRUE > 0) * np.uint8(255), TRUE), "labels_true looks like a binary"),
+        (lambda: ps.match_instances(ps.Contingency(TRUE, TRUE, ignore_true=0)), "background="),
+        (lambda: ps.match_instances([TRUE, TRUE], [TRUE, TRUE]), "map"),
+        (lambda: ps.match_instances(TRUE.astype(str), TRUE.astype(str)), "background='0'"),
+    ],
+)
+def test_likely_mistakes_warn(call, words):
+    with pytest.warns(ps.LabelWarning, match=words):
+        call()
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: ps.match_instances(TRUE, TRUE[1:]), r"shape \(10, 10\)"),
+        (lambda: ps.match_instances(TRUE, TRUE, thresholds=0), "thresholds"),
+        (lambda: ps.match_instances(TRUE, TRUE, thresholds=[0.5, 50]), "thresholds"),
+        (lambda: ps.seg_score(ps.Contingency.stack([ps.Contingency(TRUE, TRUE)])), "its parts"),
+        (lambda: ps.seg_score(TRUE), "two masks"),
+        (lambda: ps.seg_score(iter([])), "no table"),
+    ],
+)
+def test_errors_name_the_cause(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
