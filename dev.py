@@ -1,6 +1,6 @@
 """Build partiscore into .venv, and run it. This needs only Python and Rust.
 
-python dev.py demo          score ten million labels
+python dev.py demo          score ten million labels, and rank clusterings of real data
 python dev.py test          the Rust and Python tests, and the manual's examples
 python dev.py lint          formatters, linters and type checks
 python dev.py docs          build the manual into site/
@@ -21,7 +21,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 # For each task, the dependency groups that it needs and the commands that it runs.
 TASKS = {
-    "demo": ([], ["python benches/demo.py"]),
+    "demo": (["demo"], ["python benches/demo.py"]),
     "test": (
         ["test"],
         ["cargo test --locked --package partiscore-core", "python -m pytest -n 2 --dist loadfile"],

@@ -4,17 +4,26 @@ theme: readthedocs
 
 nav:
   - index.md
-  - from-sklearn.md
-  - which-measure.md
-  - measures.md
-  - inputs.md
-  - recipes.md
-  - many-clusterings.md
-  - api.md
-  - performance.md
-  - numerics.md
-  - limits.md
-  - architecture.md
+  - Questions:
+      - from-sklearn.md
+      - which-measure.md
+      - best.md
+      - intervals.md
+      - differences.md
+      - stability.md
+  - Fields:
+      - objects.md
+      - entities.md
+      - communities.md
+  - Reference:
+      - inputs.md
+      - command.md
+      - measures.md
+      - api.md
+      - performance.md
+      - numerics.md
+      - limits.md
+      - architecture.md
 
 hooks: [docs/hooks.py]
 exclude_docs: |

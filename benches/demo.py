@@ -1,6 +1,8 @@
-"""Score ten million labels, and print the scores and the time."""
+"""Score ten million labels, and then rank several clusterings of real data."""
 
 import time
+
+from sklearn import cluster, datasets
 
 import partiscore as ps
 import workloads
@@ -11,3 +13,19 @@ report = ps.compare(true, pred)
 seconds = time.perf_counter() - start
 print(report)
 print(f"\n{len(report)} measures of {true.size:,} labels in {seconds * 1e3:.1f} ms")
+
+X, digits = datasets.load_digits(return_X_y=True)
+models = {f"k-means, k = {k}": cluster.KMeans(k, random_state=0) for k in (5, 10, 15, 30)}
+models |= {
+    f"{rule} linkage, k = 10": cluster.AgglomerativeClustering(10, linkage=rule)
+    for rule in ("ward", "average")
+}
+runs = {name: model.fit_predict(X) for name, model in models.items()}
+scores = ps.compare_many(digits, runs, ["ari"])
+ranked = scores["prediction"][(-scores["ari"]).argsort()].tolist()
+print("\nClusterings of 1,797 handwritten digits, by ARI:\n")
+print(ps.compare_many(digits, {name: runs[name] for name in ranked}, ["ari", "ami", "accuracy"]))
+gap = ps.confidence_interval(digits, runs[ranked[0]], versus=runs[ranked[1]])
+print(
+    f"\nThe best leads by {gap.estimate:.3f}; 95% interval {gap.low:.3f} to {gap.high:.3f}."
+)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import ctypes
 import multiprocessing
+import pickle
 import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -18,6 +19,7 @@ from dask.distributed import Client
 
 import partiscore as ps
 import workloads
+from races import RACES
 from timing import Call, duration, print_header, print_row, timed
 
 BILLION, CHUNK, CLUSTERS = 10**9, 2**22, 1000
@@ -46,6 +48,35 @@ def all_pairs(runs: int) -> tuple[float, str]:
     labelings = workloads.ensemble(runs=runs, n=2000)
     seconds, peak = beyond_input(lambda: ps.pairwise_scores(labelings))
     return seconds, f"{peak} of {labelings.nbytes / 1e6:.1f} MB; result {8e-6 * runs**2:.1f} MB"
+
+
+def of_race(name: str, side: int) -> tuple[float, str]:
+    return beyond_input(next(RACES[name](0, 1))[side])
+
+
+def weighted() -> tuple[float, str]:
+    rng = np.random.default_rng(0)
+    pair, weights = workloads.balanced(rng, 10**7, 1000), rng.random(10**7)
+    return beyond_input(lambda: ps.v_measure_score(ps.Contingency(*pair, sample_weight=weights)))
+
+
+def unpickling() -> tuple[float, str]:
+    stored = pickle.dumps(
+        ps.Contingency(*np.random.default_rng(0).integers(0, 550_000, (2, 10**7)))
+    )
+    seconds, peak = beyond_input(lambda: pickle.loads(stored))
+    return seconds, f"{peak} of {len(stored) / 1e6:,.0f} MB"
+
+
+def thresholds() -> tuple[float, str]:
+    given = workloads.scored_pairs(n=10**7)
+    seconds, peak = beyond_input(lambda: ps.compare_thresholds(*given))
+    return seconds, f"{peak} of {sum(each.nbytes for each in given) / 1e6:,.0f} MB"
+
+
+def coauthors() -> tuple[float, str]:
+    covers = workloads.coauthors()
+    return beyond_input(lambda: ps.compare_covers(*covers))
 
 
 def lazy_labels() -> tuple[Any, Any]:
@@ -81,6 +112,13 @@ def main() -> None:
         measure(f"`{name}`", in_memory, name)
     for runs in (100, 1000):
         measure(f"all pairs of {runs:,} runs", all_pairs, runs)
+    measure("10 million weighted items in 1,000 clusters", weighted)
+    for name in ("uuid_labels", "uuid_join"):
+        measure(f"`{name}`", of_race, name, 1)
+        measure(f"`{name}` in Polars", of_race, name, 2)
+    measure("unpickling 10 million cells", unpickling)
+    measure("every threshold of 30 million pairs", thresholds)
+    measure("all scores of covers of 300,000 nodes", coauthors)
     if billion:
         measure("a billion labels made in Dask", on_dask)
         with tempfile.TemporaryDirectory() as folder:

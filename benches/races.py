@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import itertools
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 from genieclust import compare_partitions as genie
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster
 from scipy.optimize import linear_sum_assignment
 
 import partiscore as ps
 import workloads
+from partiscore._cli.main import main
 from timing import Call
 
 Race = tuple[str, Call, Call, float]
@@ -74,6 +81,10 @@ def _on_labels(name: str, seed: int, scale: float) -> Iterator[Race]:
         yield "accuracy against SciPy's solver", accuracy, solve, 1
     if name == "entities":
         yield "accuracy against our AMI", accuracy, ami, 0.1
+        yield "`compare_entities` against our AMI", partial(ps.compare_entities, *pair), ami, 0.05
+    if name == "dense":
+        for function in (ps.relabel, ps.item_agreement):
+            yield f"`{function.__name__}` against our AMI", partial(function, *pair), ami, 0.1
 
 
 RACES: dict[str, Callable[[int, float], Iterator[Race]]] = {
@@ -205,3 +216,101 @@ def tangled(seed: int, scale: float) -> Iterator[Race]:
     pair = np.random.default_rng(seed).integers(0, int(9e4 * scale), (2, int(3e5 * scale)))
     accuracy = partial(ps.clustering_accuracy_score, *pair)
     yield "accuracy against our AMI", accuracy, partial(table_ami, *pair), 0.03
+
+
+@race
+def resolutions(seed: int, scale: float) -> Iterator[Race]:
+    true, runs, batch = workloads.resolutions(seed)
+    yield (
+        "`compare_many` against `bincount`",
+        partial(ps.compare_many, true, runs, ["ari", "nmi"], by=batch),
+        lambda: [bincount(rows, run) for rows in [batch * 30 + true] for run in runs.values()],
+        2,
+    )
+
+
+@race
+def cuts(seed: int, scale: float) -> Iterator[Race]:
+    true, tree = workloads.tree(seed)
+    every_cut = partial(ps.compare_cuts, true, tree)
+    yield (
+        "every cut against one `fcluster`",
+        every_cut,
+        partial(fcluster, tree, 50, "maxclust"),
+        0.3,
+    )
+    yield (
+        "a chain against a balanced tree",
+        partial(ps.compare_cuts, true, workloads.chain(true.size)),
+        every_cut,
+        0.2,
+    )
+
+
+@race
+def thresholds(seed: int, scale: float) -> Iterator[Race]:
+    true, left, right, scores = workloads.scored_pairs(seed)
+
+    def one_threshold() -> Any:
+        kept = np.argsort(scores)[scores.size // 2 :]
+        links = sparse.coo_array(
+            (np.ones(kept.size, bool), (left[kept], right[kept])), shape=(true.size,) * 2
+        )
+        return sparse.csgraph.connected_components(links, directed=False)
+
+    every = partial(ps.compare_thresholds, true, left, right, scores, ["pair_f_score", "ari"])
+    yield "every threshold against one", every, one_threshold, 0.5
+
+
+@race
+def interval(seed: int, scale: float) -> Iterator[Race]:
+    pair = workloads.make("wide", seed)
+    yield (
+        "AMI's interval against our AMI",
+        partial(ps.confidence_interval, *pair, "ami"),
+        partial(table_ami, *pair),
+        0.02,
+    )
+
+
+@race
+def instances(seed: int, scale: float) -> Iterator[Race]:
+    true, pred = workloads.masks(seed)
+    yield (
+        "ten thresholds against Polars",
+        partial(ps.match_instances, true, pred),
+        partial(group_by, true.ravel(), pred.ravel()),
+        4,
+    )
+
+
+@race
+def covers(seed: int, scale: float) -> Iterator[Race]:
+    true, pred = workloads.covers(seed)
+
+    def members(groups: list[Any]) -> Any:
+        starts = np.cumsum([0, *map(len, groups)])
+        return sparse.csr_array((np.ones(starts[-1], np.int32), np.concatenate(groups), starts))
+
+    ours = partial(ps.compare_covers, true, pred, ["overlapping_nmi"])
+    yield "NMI against SciPy's overlaps", ours, lambda: members(true) @ members(pred).T, 1
+
+
+@race
+def command(seed: int, scale: float) -> Iterator[Race]:
+    rng = np.random.default_rng(seed)
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/labels.parquet"
+        pl.DataFrame(workloads.balanced(rng, 50_000_000, 100), ["a", "b"]).write_parquet(path)
+
+        def ours() -> None:
+            with (
+                contextlib.redirect_stdout(io.StringIO()),
+                contextlib.redirect_stderr(io.StringIO()),
+            ):
+                assert main([path, "--true", "a", "--pred", "b"]) == 0
+
+        def theirs() -> Any:
+            return duckdb.read_parquet(path).aggregate("a, b, count(*)").fetchnumpy()
+
+        yield "Parquet against DuckDB's `GROUP BY`", ours, theirs, 1 / 1.5

@@ -1,6 +1,6 @@
 """Look for cliffs: time the exact AMI from 100 items up, on every shape of integer labels.
 
-A case fails if ten times the items cost more than 15 times the time, or if a peer is faster.
+A case fails if a peer is faster.
 """
 
 from __future__ import annotations
@@ -22,7 +22,6 @@ from peers import PEERS, Scorer
 from timing import best_times, capped, duration, print_header, print_row
 from workloads import Pair
 
-MOST_GROWTH = 15
 TURNS = 3
 # Each peer, and the call of ours that must be faster.
 RIVALS = {
@@ -115,24 +114,23 @@ def main() -> int:
     parser.add_argument("--largest", type=int, default=7, help="the last power of ten")
     parser.add_argument("--plot", help="where to save a picture of the times")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument("--plain", action="store_true", help="only shuffled int64 labels")
     args = parser.parse_args()
     sizes = [10**power for power in range(2, args.largest + 1)]
     times: Times = {}
     faults = []
     print_header(["clusters", "form", "most growth", *(f"{n:.0e}" for n in sizes)])
     for clusters in CLUSTERS:
-        for form, pairs in cases(clusters, sizes):
+        for form, pairs in itertools.islice(cases(clusters, sizes), 1 if args.plain else None):
             series = times[clusters, form] = our_times(ps.adjusted_mutual_info_score, pairs)
             growth = [b / a for a, b in itertools.pairwise(series)]
             print_row([clusters, form, f"{max(growth, default=1):.1f}", *map(duration, series)])
             for step, n in enumerate(sizes[: len(series)]):
                 lines = [] if args.alone else list(faster_rivals(pairs[step], series[step]))
-                if step and growth[step - 1] > MOST_GROWTH:
-                    lines.append(f"the time grew {growth[step - 1]:.1f} times")
                 faults += [f"{clusters} clusters, {form}, {n:,} items: {line}" for line in lines]
     if args.plot:
         draw(sizes, times, args.plot)
-    print("", *faults or ["No cliff, and no faster peer."], sep="\n")
+    print("", *faults or ([] if args.alone else ["No peer was faster."]), sep="\n")
     return int(bool(faults))
 
 

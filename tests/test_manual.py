@@ -49,7 +49,7 @@ def test_page(page, tmp_path, monkeypatch):
 
 def test_the_pytorch_recipe():
     pytest.importorskip("torch")
-    blocks = BLOCK.findall((ROOT / "docs/recipes.md").read_text("utf-8"))
+    blocks = BLOCK.findall((ROOT / "docs/inputs.md").read_text("utf-8"))
     (recipe,) = (block for block in blocks if "import torch" in block[1])
     run_blocks([recipe])
 

@@ -22,12 +22,12 @@ def test_the_public_names():
         list_measures pair_confusion_matrix pair_counts pairwise_scores patch_sklearn
         Interval Scoreboard compare_cuts compare_many compare_thresholds confidence_interval
         dendrogram_purity_score CoverReport aggregated_jaccard_score compare_covers compare_entities
-        estimate_from_sample match_instances seg_score
+        estimate_from_sample match_instances seg_score item_agreement relabel
         select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}
     assert public == set(ps.__all__) == {*MEASURES, *others.split()}
-    assert dir(ps.plot) == ["consensus", "contingency", "similarity", "tradeoff"]
+    assert dir(ps.plot) == ["consensus", "contingency", "flow", "scores", "similarity", "tradeoff"]
     assert dir(ps.study) == ["parametric_table", "property_rates"]
 
 

@@ -9,7 +9,8 @@ Objects        match_instances, aggregated_jaccard_score, seg_score
 Entities       compare_entities, estimate_from_sample
 Overlapping    compare_covers
 No truth       pairwise_scores, consensus_index, select_n_clusters
-Pictures       partiscore.plot
+What differs   Contingency.overlaps, relabel, item_agreement, partiscore.plot
+Files          the partiscore command
 scikit-learn   the same names as sklearn.metrics; patch_sklearn for code that you cannot edit
 
 Every measure takes two sets of labels, or one Contingency.
@@ -20,6 +21,7 @@ import typing as _typing
 
 from partiscore import _partiscore
 from partiscore._analysis.interval import Interval, confidence_interval
+from partiscore._analysis.items import item_agreement, relabel
 from partiscore._analysis.many import compare_many
 from partiscore._analysis.pairwise import consensus_index, pairwise_scores
 from partiscore._analysis.report import Report, compare
@@ -158,6 +160,7 @@ __all__ = [
     "hubert_gamma_score",
     "information_distance",
     "inverse_purity_score",
+    "item_agreement",
     "larsen_aone_score",
     "list_measures",
     "match_instances",
@@ -181,6 +184,7 @@ __all__ = [
     "purity_score",
     "rand_score",
     "reduced_mutual_info_score",
+    "relabel",
     "seg_score",
     "select_n_clusters",
     "set_f_score",

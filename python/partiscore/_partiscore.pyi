@@ -38,6 +38,7 @@ __all__ = [
     "score_groups",
     "set_num_threads",
     "specs",
+    "spread",
     "use_instructions",
 ]
 
@@ -119,6 +120,7 @@ class Table:
     def entropies(self, base: float | None) -> list[float]: ...
     def expected_mutual_bounds(self, base: float | None) -> list[float]: ...
     def pair_counts(self) -> list[float]: ...
+    def agreements(self) -> NDArray[np.float64]: ...
     def best_matching(self) -> NDArray[np.uint32]: ...
     def line_summaries(
         self, axis: int
@@ -173,6 +175,13 @@ def cover_scores(
     n_items: int | None,
     wanted: Sequence[bool],
 ) -> list[float]: ...
+def spread(
+    truth: Column,
+    pred: Column,
+    keys: Sequence[NDArray[np.int64]],
+    values: NDArray[np.int64],
+    absent: int,
+) -> NDArray[np.int64]: ...
 def count_many(
     truth: Labeling, predictions: Sequence[Column], weights: NDArray[Any] | None
 ) -> list[tuple[Table, list[NDArray[np.int64]]]]: ...

@@ -71,6 +71,8 @@ class Labelled:
     had_items: bool = False
     """Whether the input had items, which tells an emptied table from that of an empty input."""
     doubts: Doubts = field(default_factory=Doubts)
+    orders: tuple[Any, Any] = (None, None)
+    """The ordered categories of each side, for plots. They are not stored."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For Dask's workers. What users store has a format of its own."""

@@ -59,7 +59,9 @@ def add(tables: Sequence[Labelled]) -> Labelled:
     )
     axes = unions[0].axis(keys[0]), unions[1].axis(keys[1])
     had_items, doubts = any(t.had_items for t in tables), reduce(or_, (t.doubts for t in tables))
-    return Labelled(table, axes, fsum(each.dropped for each in tables), had_items, doubts)
+    return Labelled(
+        table, axes, fsum(each.dropped for each in tables), had_items, doubts, tables[0].orders
+    )
 
 
 def stack(tables: Sequence[Labelled]) -> Labelled:

@@ -55,6 +55,19 @@ def listed(source: Any, name: str) -> Any:
     return np.where(missing, np.array(None), as_objects(values)).reshape(shape).tolist()
 
 
+def category_order(source: Any) -> Any:
+    """The categories of a column that declares their order, which plots then keep."""
+    dtype = None if isinstance(source, np.ndarray) else getattr(source, "dtype", None)
+    is_ordered = is_instance(dtype, "pandas", "CategoricalDtype") and getattr(
+        dtype, "ordered", False
+    )
+    return (
+        getattr(dtype, "categories", None)
+        if is_ordered or is_instance(dtype, "polars", "Enum")
+        else None
+    )
+
+
 def is_frame(source: object) -> bool:
     return (
         is_instance(source, "pandas", "DataFrame")

@@ -14,6 +14,7 @@ from partiscore._counting.labelled import Labelled
 from partiscore._counting.policy import Policy, both_policies
 from partiscore._counting.sums import Sum, are_equal, stack
 from partiscore._counting.tables import count_columns
+from partiscore._inputs.containers import category_order
 from partiscore._inputs.door import WITH_OPTIONS, WITH_TABLE, Caller, Request, Sources
 from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
@@ -261,6 +262,22 @@ class Contingency:
         """Show what each predicted cluster merged: as `classes`, with parts of H(T|P)."""
         return self._layout.summary(1)
 
+    def overlaps(self) -> dict[str, NDArray[Any]]:
+        """List every class and cluster that share items, with the largest count first.
+
+        Returns
+        -------
+        dict of arrays
+            The labels `true` and `pred`; their `count`; its `share_of_class` and its
+            `share_of_cluster`; and `iou`, its share of their union.
+
+        Examples
+        --------
+        >>> ps.Contingency(["a", "a", "a", "b"], [1, 2, 2, 2]).overlaps()["iou"]
+        array([0.5       , 0.3333..., 0.3333...])
+        """
+        return self._layout.overlaps()
+
     def __add__(self, other: Contingency) -> Contingency:
         if not isinstance(other, Contingency):
             return NotImplemented
@@ -364,9 +381,10 @@ def count(
     """The table of two sources, under the options of `Contingency`."""
     policies = both_policies(options, "Contingency")
     weights = options.get("sample_weight")
-    return count_request(
-        Request.of(labels, caller, options.get("align"), weights, weights_name), policies
-    )
+    request = Request.of(labels, caller, options.get("align"), weights, weights_name)
+    true, pred = map(category_order, labels.values())
+    counted = count_request(request, policies)
+    return counted if true is None and pred is None else replace(counted, orders=(true, pred))
 
 
 def count_matrix(matrix: Any, name: str) -> Labelled:

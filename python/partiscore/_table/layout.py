@@ -118,6 +118,19 @@ class Layout:
             "entropy": entropy,
         }
 
+    def overlaps(self) -> dict[str, Array]:
+        order = np.argsort(-self.cells[2], kind="stable")
+        rows, cols, counts = (each[order] for each in self.cells)
+        classes, clusters = self.table.sums(0)[rows], self.table.sums(1)[cols]
+        return {
+            "true": self.labels[0][rows],
+            "pred": self.labels[1][cols],
+            "count": counts,
+            "share_of_class": counts / classes,
+            "share_of_cluster": counts / clusters,
+            "iou": counts / (classes - counts + clusters),
+        }
+
 
 def physical_memory() -> int:
     """Bytes of memory. Windows does not say, but it never grants more than it has."""

@@ -12,6 +12,7 @@ mod _partiscore {
     use crate::{
         api::fields::{Objects, cover_scores, entity_scores, sample_estimates},
         api::interval::{interval_of_labelings, interval_of_table},
+        api::items::spread,
         api::labeling::Labeling,
         api::many::{count_many, score_groups},
         api::measure::{Measure, Spec, specs},

@@ -2,6 +2,7 @@
 
 pub mod fields;
 pub mod interval;
+pub mod items;
 pub mod labeling;
 pub mod many;
 pub mod measure;

@@ -207,6 +207,11 @@ impl Table {
         counts.into_iter().map(|count| number(py, count)).collect()
     }
 
+    /// The agreement of an item of each cell.
+    fn agreements<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, f64>> {
+        Ok(self.compute(py, stats::agreements)?.into_pyarray(py))
+    }
+
     /// The matched cells, as positions in `cells`.
     fn best_matching<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, u32>> {
         Ok(self.compute(py, stats::best_matching)?.into_pyarray(py))

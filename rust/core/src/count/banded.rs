@@ -16,7 +16,7 @@ use crate::{Error, Result, Runner, memory};
 /// Items sorted into bands at a time, within the second-level cache.
 const STRETCH: usize = 1 << 15;
 /// A band of about this many items is counted within that cache too.
-const BAND_ITEMS: usize = 1 << 14;
+const BAND_ITEMS: usize = 1 << 12;
 /// With more bands, a stretch holds too few items of each to read them efficiently.
 const MOST_BAND_BITS: u32 = 10;
 /// Past this, a thread's line of counters outgrows the cache, and hashing is faster.

@@ -52,7 +52,6 @@ fn bcubed_f(stats: &dyn Stats, beta: f64) -> Result<f64> {
 }
 
 fn element_centric(stats: &dyn Stats) -> Result<f64> {
-    let agreement =
-        stats.table()?.sum_cells(|cell| cell.count * (cell.count / cell.larger_size()))?;
+    let agreement = stats.table()?.sum_cells(|cell| cell.count * cell.agreement())?;
     similarity(stats, agreement, stats.shape()?.total)
 }

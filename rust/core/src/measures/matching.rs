@@ -118,6 +118,6 @@ fn normalized_accuracy(stats: &dyn Stats) -> Result<f64> {
 fn pair_sets(stats: &dyn Stats) -> Result<f64> {
     let (shape, [rows, cols]) = (stats.shape()?, &stats.table()?.profile()?.lines);
     let by_chance = paired_minima(rows, cols) / shape.total;
-    let found = matched(stats, |cell| cell.count / cell.larger_size())?;
+    let found = matched(stats, Entry::agreement)?;
     similarity(stats, (found - by_chance).max(0.0), shape.lines[0].max(shape.lines[1]) - by_chance)
 }

@@ -36,7 +36,7 @@ pub(super) struct Clusters {
 
 impl Clusters {
     /// A larger map would be slow to walk through when it holds only two classes again.
-    const MOST_SPARE_CAPACITY: usize = 16;
+    const MOST_SPARE_CAPACITY: usize = 64;
 
     /// Every item on its own.
     pub fn new(truth: &Truth) -> Result<Self> {

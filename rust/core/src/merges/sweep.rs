@@ -17,7 +17,7 @@ const LOOK_AHEAD: usize = 8;
 const CHECK_EVERY: usize = 1 << 12;
 
 /// The sums at this many stops stay in cache until they are scored.
-const BATCH_STOPS: usize = 1 << 10;
+const BATCH_STOPS: usize = 1 << 12;
 const TASK_STOPS: usize = 1 << 7;
 /// Scoring a row costs about as much as counting this many items.
 const STEPS_PER_STOP: usize = 64;

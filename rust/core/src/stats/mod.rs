@@ -17,7 +17,7 @@ pub use entropy::{Entropies, Split};
 pub use interval::Interval;
 pub use matching::best_matching;
 pub use of_table::{Memo, TableStats};
-pub use overlap::{LineSummary, line_summaries};
+pub use overlap::{LineSummary, agreements, line_summaries};
 pub use pairs::{Moments, Pairs};
 
 use crate::table::Side;

@@ -87,6 +87,13 @@ fn overlap<const ROWS: bool>(table: &Table, runner: Runner) -> Result<Overlap> {
     Ok(Overlap { majority: sums.majority.value(), bcubed: bcubed.value(), best_f })
 }
 
+/// The agreement of an item of each cell: the share of the larger of its lines that it holds.
+pub fn agreements(stats: TableStats) -> Result<Vec<f64>> {
+    let mut shares = memory::with_capacity(stats.table.cells(stats.runner)?.counts.len())?;
+    stats.table.for_each_entry(stats.runner, |cell| shares.push(cell.agreement()))?;
+    Ok(shares)
+}
+
 /// A summary of each line of a side, for a table without singletons.
 pub fn line_summaries(stats: TableStats, side: Side) -> Result<Vec<LineSummary>> {
     let information = line_information(stats, side)?.into_iter();

@@ -102,9 +102,9 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// The larger of the sums of its row and its column.
-    pub fn larger_size(self) -> f64 {
-        self.sizes[0].max(self.sizes[1])
+    /// The share that it holds of the larger of its row and its column.
+    pub fn agreement(self) -> f64 {
+        self.count / self.sizes[0].max(self.sizes[1])
     }
 }
 

@@ -12,8 +12,8 @@ use super::tabulate::tabulate;
 use super::tally::Tally;
 use crate::count::Counted;
 use crate::exec::ranges;
-use crate::exec::simd::{Aligned, Level, packed_flags, prefetch, set_bits};
-use crate::keys::{BLOCK, Key, Keys, LINE, LOOK_AHEAD, Reader, WeightCheck, Weights};
+use crate::exec::simd::{Level, bit_mask, set_bits};
+use crate::keys::{BLOCK, Key, Keys, LOOK_AHEAD, Reader, WeightCheck, Weights};
 use crate::{Result, Runner};
 
 type Pair = (Key, Key);
@@ -116,7 +116,7 @@ impl Condenser {
                 )?,
                 None if repeats_pay => level.run(
                     #[inline(always)]
-                    || find_runs(truth, pred, &mut buffer),
+                    || find_runs(truth, pred, &mut buffer, level),
                 ),
                 None => {
                     self.untallied.try_reserve(BLOCK)?;
@@ -160,21 +160,30 @@ fn weigh(
 
 /// Writes the runs of equal pairs with their lengths, and returns their number.
 #[inline(always)]
-fn find_runs(truth: &[Key], pred: &[Key], runs: &mut [(Pair, f64); BLOCK]) -> usize {
-    let last = truth.len() - 1;
-    let mut is_end = Aligned([0u8; BLOCK]);
-    let neighbours = truth.iter().zip(&truth[1..]).zip(pred.iter().zip(&pred[1..]));
-    for (is_end, ((a, next_a), (b, next_b))) in is_end.0.iter_mut().zip(neighbours) {
-        *is_end = u8::from((a ^ next_a) | (b ^ next_b) != 0);
-    }
-    is_end.0[last] = 1;
+fn find_runs<'a>(
+    truth: &'a [Key],
+    pred: &'a [Key],
+    runs: &mut [(Pair, f64); BLOCK],
+    level: Level,
+) -> usize {
     let (mut start, mut len) = (0, 0);
-    for (first, flags) in (0..).step_by(WORD).zip(is_end.0.as_chunks::<WORD>().0) {
-        for line in (first..first + WORD).step_by(LINE) {
-            prefetch(truth, line + LOOK_AHEAD);
-            prefetch(pred, line + LOOK_AHEAD);
-        }
-        for end in set_bits(packed_flags(flags)).map(|bit| first + bit) {
+    for word in ranges(0..truth.len(), WORD) {
+        // The last word has no next item, so it looks back by one, and ends a run in any case.
+        let window = |keys: &'a [Key], from: usize| keys.get(from..)?.first_chunk();
+        let is_last = word.end == truth.len();
+        let from = word.start.wrapping_sub(is_last.into());
+        let changes = match (window(truth, from), window(pred, from)) {
+            (Some(truth), Some(pred)) => {
+                level.changes([truth, pred], LOOK_AHEAD) >> u32::from(is_last)
+            }
+            _ => bit_mask(word.len() - 1, |i| {
+                (truth[word.start + i], pred[word.start + i])
+                    != (truth[word.start + i + 1], pred[word.start + i + 1])
+            }),
+        };
+        for end in
+            set_bits(changes | u64::from(is_last) << (word.len() - 1)).map(|bit| word.start + bit)
+        {
             runs[len] = ((truth[end], pred[end]), f64::from((end + 1 - start) as u32));
             (start, len) = (end + 1, len + 1);
         }

@@ -61,10 +61,9 @@ impl Outline {
 
     #[inline(always)]
     fn slot(&self, factor: u64, slots: usize) -> usize {
-        let mixed =
-            self.words[0].wrapping_mul(GOLDEN).rotate_left(32) ^ self.words[1].rotate_left(16);
-        ((mixed ^ u64::from(self.len)).wrapping_mul(factor) >> (slots as u64).leading_zeros() >> 1)
-            as usize
+        // The two words overlap, and turned by whole bytes their equal parts could cancel.
+        let mixed = self.words[0].wrapping_add(self.words[1].rotate_left(27)) ^ u64::from(self.len);
+        (mixed.wrapping_mul(factor) >> ((slots as u64).leading_zeros() + 1)) as usize & (slots - 1)
     }
 }
 
@@ -122,6 +121,7 @@ impl Common {
         mut on_miss: impl FnMut(usize) -> Result<()>,
     ) -> Result<()> {
         let (slots, factor) = (&self.slots[..], self.factor);
+        assert!(slots.len() > 1);
         for (index, (code, text)) in codes.iter_mut().zip(texts).enumerate() {
             if text.len() <= Outline::COMPLETE_UP_TO {
                 let outline = Outline::of(text);

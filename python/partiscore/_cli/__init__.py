@@ -1,0 +1,1 @@
+"""The `partiscore` command: a thin layer on `compare_many`."""

@@ -1,0 +1,1 @@
+"""What `partiscore.plot` draws."""
