@@ -196,7 +196,12 @@ def string_ids(seed: int, scale: float) -> Iterator[Race]:
         )
 
     yield "dicts against a loop", partial(table_ami, *dicts), partial(loop_over_dicts, *dicts), 1
-    yield "groups against a loop", partial(table_ami, *groups), loop_over_groups, 1
+    yield (
+        "groups against a loop",
+        lambda: ps.adjusted_mutual_info_score(ps.Contingency.from_groups(*groups)),
+        loop_over_groups,
+        1,
+    )
 
 
 @race

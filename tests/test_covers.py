@@ -40,30 +40,48 @@ def test_every_score_is_its_definition():
         assert found == approx(literal(true, pred, n_items), abs=1e-12), (true, pred, n_items)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_items_in_few_groups_and_in_many(seed):
-    """Large groups make subsets the cheaper way for some items, and not for others."""
-    rng = np.random.default_rng(seed)
-    chances = rng.choice([0.1, 0.25, 0.9], 700, p=[0.6, 0.37, 0.03])
-    inside = [rng.random((700, n)) < chances[:, None] for n in (9, 12)]
-    inside[1][:, :6] = inside[0][:, :6] ^ (rng.random((700, 6)) < 0.05)
-    t, p = (side.astype(int) @ side.T for side in inside)
-    upper = np.triu_indices(700, 1)
-    by_chance = (
-        np.bincount(t[upper], minlength=13)
-        @ np.bincount(p[upper], minlength=13)
-        / upper[0].size ** 2
+def by_visiting_all_pairs(true, pred):
+    """Omega and B-cubed precision and recall, from two matrices of memberships."""
+    bits = [side @ 2 ** np.arange(side.shape[1]) for side in (true, pred)]
+    t, p = np.indices((25, 25)).reshape(2, -1)
+    ones = np.zeros(1, np.int16)
+    for _ in range(24):
+        ones = np.concatenate([ones, ones + 1])
+    partners = np.array(
+        [
+            np.bincount(25 * ones[bits[0] & a] + ones[bits[1] & b], minlength=t.size)
+            for a, b in zip(*bits, strict=True)
+        ]
     )
-    expected = [((t == p)[upper].mean() - by_chance) / (1 - by_chance)]
-    for own in (p, t):
-        shares = (np.minimum(t, p) / own.clip(1)).sum(1) / (own > 0).sum(1).clip(1)
-        expected.append(shares[own.diagonal() > 0].mean())
+    selves = np.bincount(25 * true.sum(1) + pred.sum(1), minlength=t.size)
+    pairs = (partners.sum(0) - selves) / (len(true) * (len(true) - 1))
+    by_chance = np.bincount(t, pairs) @ np.bincount(p, pairs)
+    scores = [(pairs[t == p].sum() - by_chance) / (1 - by_chance)]
+    for own, side in ((p, pred), (t, true)):
+        covered = partners[side.any(1)]
+        scores.append(np.mean(covered @ (np.minimum(t, p) / own.clip(1)) / (covered @ (own > 0))))
+    return scores
+
+
+@pytest.mark.parametrize(
+    ("seed", "size", "n_groups"),
+    [*((seed, 700, (9, 12)) for seed in range(4)), (4, 9000, (22, 24))],
+)
+def test_items_in_few_groups_and_in_many(seed, size, n_groups):
+    """Large groups make subsets the cheaper way for some items, and many items make blocks."""
+    rng = np.random.default_rng(seed)
+    chances = rng.choice([0.1, 0.25, 0.9], size, p=[0.6, 0.37, 0.03])
+    if size > 700:
+        chances = chances.clip(0.2, 0.5)
+    inside = [rng.random((size, n)) < chances[:, None] for n in n_groups]
+    inside[1][:, :6] = inside[0][:, :6] ^ (rng.random((size, 6)) < 0.05)
+    expected = by_visiting_all_pairs(*inside)
     for threads in (1, 3):
         ps.set_num_threads(threads)
         found = ps.compare_covers(
             *map(scipy.sparse.csr_array, inside),
             ["omega", "bcubed_precision", "bcubed_recall"],
-            n_items=700,
+            n_items=size,
         )
         assert list(found.values()) == approx(expected, abs=1e-13)
 

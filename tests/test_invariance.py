@@ -1,6 +1,7 @@
 """What holds for every measure in the registry."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,12 +58,33 @@ def test_bits_survive_renaming_shuffling_threads_and_instructions(k):
     expected = all_scores(true, pred)
     rng = np.random.default_rng(1)
     order, names = rng.permutation(true.size), rng.integers(-(2**63), 2**63, k)
-    for threads, level in zip((1, 2, 7), (_partiscore.instruction_levels() * 3), strict=False):
+    for threads, level in zip((1, 2, 3, 16), (_partiscore.instruction_levels() * 4), strict=False):
         ps.set_num_threads(threads)
         _partiscore.use_instructions(level)
         assert all_scores(true[order], rng.permutation(k)[pred[order]]) == expected
         assert all_scores(names[true], names[pred].astype(str)) == expected
         assert ps.adjusted_mutual_info_score(true, pred) == expected["adjusted_mutual_info_score"]
+
+
+@pytest.mark.parametrize("k", [30, 1000, 100_000])
+def test_bits_of_weights_gaps_joins_and_sums_survive_threads(k):
+    true, pred = noisy_pair(400_000, k)
+    rng = np.random.default_rng(2)
+    weights, order = rng.lognormal(0, 3, true.size), rng.permutation(true.size)
+    ids = pd.Index(np.arange(true.size).astype(str), dtype="string[pyarrow]")
+    parts = list(map(ps.Contingency, np.split(true, 8), np.split(pred, 8)))
+
+    def scores(threads):
+        ps.set_num_threads(threads)
+        tables = [
+            ps.Contingency(true, pred, sample_weight=weights),
+            ps.Contingency(np.where(weights < 1, np.nan, true), pred, missing="drop"),
+            ps.Contingency(pd.Series(true, ids), pd.Series(pred, ids).iloc[order], align="id"),
+            sum(parts),
+        ]
+        return [dict(ps.compare(table)) for table in tables]
+
+    assert scores(1) == scores(2) == scores(3) == scores(16)
 
 
 @given(

@@ -95,7 +95,7 @@ def contingency(
             is_dark = (
                 np.dot(np.ravel(drawn.to_rgba(np.array([amount])))[:3], [0.3, 0.59, 0.11]) < 0.5
             )
-            text = f"{amount:.2f}" if normalize else f"{amount:.4g}"
+            text = format(amount, ".2f" if normalize else ",.0f" if amount >= 100 else ".3g")
             ax.text(
                 col,
                 row,

@@ -2,6 +2,8 @@
 //!
 //! All sums are in integers, so they do not depend on how the work is shared out.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -16,6 +18,10 @@ use crate::{Result, Runner, memory};
 /// Shares are held in units of this.
 const ONE: u64 = 1 << 63;
 const SIGNATURES_PER_TASK: usize = 8;
+/// The tallies of this many signatures stay in cache.
+const SIGNATURES_PER_BLOCK: usize = 1 << 12;
+/// Finding a group's holders within a block pays only if it leaves about this many.
+const HOLDERS_PER_SEARCH: usize = 48;
 
 /// For one item and each side: the items that share a group of that side with it, and the sum of
 /// the shares of those groups that the other side matches.
@@ -26,11 +32,11 @@ struct Partners {
 }
 
 impl Partners {
-    /// One partner that shares these groups.
+    /// One partner that shares these groups. `unit` gives the share of one group among some.
     #[inline]
-    fn one(shared: [usize; 2]) -> Self {
+    fn one(shared: [usize; 2], unit: impl Fn(usize) -> u64) -> Self {
         let least = shared[0].min(shared[1]) as u64;
-        let share = |own: usize| if least == 0 { 0 } else { u128::from(ONE / own as u64 * least) };
+        let share = |own: usize| u128::from(unit(own) * least);
         Self { count: shared.map(|own| (own > 0).into()), shares: shared.map(share) }
     }
 
@@ -43,6 +49,10 @@ impl Partners {
     }
 }
 
+fn unit_share(groups: usize) -> u64 {
+    ONE / groups.max(1) as u64
+}
+
 struct Tally {
     partners: Vec<Partners>,
     /// For each side, the ordered pairs by the number of its groups that they share.
@@ -53,7 +63,7 @@ struct Tally {
 
 impl Tally {
     fn new(signatures: &Signatures) -> Result<Self> {
-        let most = signatures.groups.iter().map(<[_]>::len).max().unwrap_or(0) + 1;
+        let most = signatures.most_groups() + 1;
         Ok(Self {
             partners: memory::zeroed(signatures.items.len())?,
             pairs: [memory::zeroed(most)?, memory::zeroed(most)?],
@@ -93,7 +103,7 @@ pub(super) fn scores(covers: &Covers, runner: Runner) -> Result<[f64; 4]> {
         runner.check_at(signature)?;
         let (sizes, mut partners) = (signatures.sizes(signature), tally.partners[signature]);
         tally.add_pairs(sizes, items * (items - 1));
-        partners.add(Partners::one(sizes), items);
+        partners.add(Partners::one(sizes, unit_share), items);
         for side in (0..2).filter(|&side| sizes[side] > 0) {
             let [count, shares] = shared.partners[signature][side].map(|sum| sum as f64);
             let shares = shares / DENOMINATOR as f64 + partners.shares[side] as f64 / ONE as f64;
@@ -115,15 +125,22 @@ fn meet_directly(signatures: &Signatures, runner: Runner) -> Result<Tally> {
             memory::zeroed::<u32>(items.len() + 1)?,
         ))
     };
-    let tasks = ranges(0..items.len(), SIGNATURES_PER_TASK)
-        .filter(|task| is_direct[task.clone()].contains(&true));
-    let mut parts =
-        runner.for_steps(signatures.steps).fold(tasks, start, |(tally, shared, met), task| {
-            for own in task.filter(|&own| is_direct[own]) {
+    let units = memory::collect((0..signatures.most_groups() + 1).map(unit_share))?;
+    let mut direct = memory::with_capacity(items.len())?;
+    direct.extend((0..items.len()).filter(|&own| is_direct[own]));
+    let blocks = blocks_for(signatures, &direct);
+    let tasks = ranges(0..items.len(), items.len().div_ceil(blocks).max(1)).flat_map(|block| {
+        direct.chunks(SIGNATURES_PER_TASK * blocks).map(move |some| (block.clone(), some))
+    });
+    let mut parts = runner.for_steps(signatures.steps).fold(
+        tasks,
+        start,
+        |(tally, shared, met), (block, some)| {
+            for &own in some {
                 let (mut len, mut partners) = (0, Partners::zeroed());
                 for &group in &groups[own] {
                     let side = signatures.side(group);
-                    for &other in &holders[group as usize] {
+                    for &other in within(&holders[group as usize], &block) {
                         met[len] = other;
                         len += usize::from(shared[other as usize] == [0; 2]);
                         shared[other as usize][side] += 1;
@@ -134,7 +151,7 @@ fn meet_directly(signatures: &Signatures, runner: Runner) -> Result<Tally> {
                     if other == own {
                         continue;
                     }
-                    let one = Partners::one(shared);
+                    let one = Partners::one(shared, |groups| units[groups]);
                     partners.add(one, items[other]);
                     // A signature that is not direct never comes to meet this one.
                     if !is_direct[other] {
@@ -148,10 +165,25 @@ fn meet_directly(signatures: &Signatures, runner: Runner) -> Result<Tally> {
                 tally.partners[own].add(partners, 1);
             }
             Ok(())
-        })?;
+        },
+    )?;
     let mut tally = parts.swap_remove(0).0;
     parts.into_iter().for_each(|part| tally.merge(part.0));
     Ok(tally)
+}
+
+/// Into how many blocks to cut the partners, so that large groups do not sweep the cache.
+fn blocks_for(signatures: &Signatures, direct: &[usize]) -> usize {
+    let groups = direct.iter().flat_map(|&own| &signatures.groups[own]);
+    let holders: usize =
+        groups.clone().map(|&group| signatures.holders[group as usize].len()).sum();
+    let worth_searching = holders / (HOLDERS_PER_SEARCH * groups.count().max(1));
+    worth_searching.min(signatures.items.len() / SIGNATURES_PER_BLOCK).max(1)
+}
+
+fn within<'a>(holders: &'a [u32], block: &Range<usize>) -> &'a [u32] {
+    let before = |bound| holders.partition_point(|&each| (each as usize) < bound);
+    &holders[before(block.start)..before(block.end)]
 }
 
 fn omega(tally: &Tally, items: u64) -> f64 {

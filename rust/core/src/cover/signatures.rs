@@ -10,7 +10,7 @@ use crate::{Error, Result, Runner, memory};
 pub(super) const MOST_GROUPS: usize = 16;
 /// A subset costs about as much as meeting this many partners.
 const STEPS_PER_SUBSET: usize = 4;
-/// Some minutes of work. The co-authorship network of a whole field takes a hundredth of this.
+/// Some minutes of work.
 const MOST_STEPS: f64 = 1e11;
 
 /// The distinct signatures. The predicted groups are numbered after the true ones.
@@ -70,6 +70,10 @@ impl Signatures {
             return Err(Error::TooEntangled(steps as f64));
         }
         Ok(Self { groups, items, holders, is_direct, true_groups, steps })
+    }
+
+    pub fn most_groups(&self) -> usize {
+        self.groups.iter().map(<[_]>::len).max().unwrap_or(0)
     }
 
     /// The side of a group.
