@@ -26,6 +26,4 @@ ranked = scores["prediction"][(-scores["ari"]).argsort()].tolist()
 print("\nClusterings of 1,797 handwritten digits, by ARI:\n")
 print(ps.compare_many(digits, {name: runs[name] for name in ranked}, ["ari", "ami", "accuracy"]))
 gap = ps.confidence_interval(digits, runs[ranked[0]], versus=runs[ranked[1]])
-print(
-    f"\nThe best leads by {gap.estimate:.3f}; 95% interval {gap.low:.3f} to {gap.high:.3f}."
-)
+print(f"\nThe best leads by {gap.estimate:.3f}; 95% interval {gap.low:.3f} to {gap.high:.3f}.")

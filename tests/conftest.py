@@ -1,3 +1,5 @@
+import os
+
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +20,12 @@ settings.register_profile(
     "long", settings.get_profile("quick"), max_examples=20_000, derandomize=False
 )
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    # Idle threads of scikit-learn would spin, and starve those of the other test process.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):

@@ -25,6 +25,7 @@ def literal(true, pred, n_items=None):
     return [float(score) for score in (*scores, *oracle.extended_bcubed(true, pred))]
 
 
+@pytest.mark.filterwarnings("ignore:.*matrix of memberships")
 def test_every_score_is_its_definition():
     for seed in range(400):
         rng = np.random.default_rng(seed)

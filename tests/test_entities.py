@@ -23,6 +23,7 @@ def scores_of(board):
     return np.array(list(board.values())[1:]).T
 
 
+@pytest.mark.filterwarnings("ignore:.*share no id")
 @pytest.mark.parametrize("absent", [False, True])
 def test_every_score_is_its_definition(absent):
     for counts in map(seeded_matrix, range(200)):

@@ -84,6 +84,9 @@ def to_host(source: Any) -> Array:
         tensor = source.detach().cpu()
         narrow = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy lacks bfloat16
         return np.asarray(tensor.float() if narrow else tensor)
+    if is_instance(source, "pandas", "Series"):
+        # Asking a Series for an attribute that it lacks, as NumPy does, hashes its whole index.
+        return np.asarray(source.array)
     if is_instance(source, "cupy", "ndarray"):
         return np.asarray(source.get())
     has_dlpack = hasattr(source, "__dlpack_device__")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sized
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from partiscore._inputs.pandas import is_series
 from partiscore._support.options import InvalidParameterError
 
 
-class Groups(NamedTuple):
-    """The members of all groups, end to end."""
+@dataclass(frozen=True)
+class Groups:
+    """The members of all groups, end to end. A tuple would pass for a sequence of labels."""
 
     ids: list[Any] | Array
     sizes: Array

@@ -25,7 +25,7 @@ def is_pandas_column(source: object) -> bool:
 
 def from_pandas(source: Any) -> Labels:
     if isinstance(source.dtype, np.dtype):
-        return from_array(np.asarray(source))
+        return from_array(source.to_numpy())
     array = getattr(source, "array", source)
     if is_instance(array, "pandas", "Categorical"):
         return _from_categories(array.codes, array.categories)

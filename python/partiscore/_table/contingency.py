@@ -26,6 +26,7 @@ from partiscore._support.extras import require
 from partiscore._support.keywords import Align, Missing, Options, Unpack, checks_keywords
 from partiscore._support.options import InvalidParameterError, invalid
 from partiscore._table.layout import Layout
+from partiscore._table.order import gather
 from partiscore._table.storage import from_state, to_state
 
 _MOST_SHOWN_LINES = 30
@@ -240,7 +241,9 @@ class Contingency:
     def to_counts(self) -> CellCounts:
         """Return the arrays `(true, pred, counts)` of the non-zero cells, row by row."""
         rows, cols, counts = self._layout.cells
-        return CellCounts(self.true_labels[rows], self.pred_labels[cols], counts.copy())
+        return CellCounts(
+            gather(self.true_labels, rows), gather(self.pred_labels, cols), counts.copy()
+        )
 
     def classes(self) -> dict[str, NDArray[Any]]:
         """Show how each true class was split.

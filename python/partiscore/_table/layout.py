@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._partiscore import Table
-from partiscore._table.order import sorting_order
+from partiscore._table.order import gather, sorting_order
 
 _MOST_LINES = 2**32 - 2
 _WORKING_BYTES_PER_CELL = 64
@@ -39,15 +39,16 @@ class Layout:
     def labels(self) -> list[Array]:
         """The label of each row, and of each column."""
         labels = []
-        for side, order in enumerate(self._orders):
-            axis = self._source.axes[side].take(order)
-            values = self._source.axes[side].values[order]
+        for side, (axis, order) in enumerate(zip(self._source.axes, self._orders, strict=True)):
+            if axis.singletons.any():
+                copies = np.where(axis.singletons, self._source.table.sums(side), 1)
+                order = order.repeat(copies[order].astype(np.intp))
+            values = gather(axis.values, order)
             if axis.missing.any():
-                values = as_objects(values)
-                values[axis.missing] = None
-            sizes = self._source.table.sums(side)[order]
-            labels.append(values.repeat(np.where(axis.singletons, sizes, 1).astype(np.intp)))
-            labels[-1].flags.writeable = False
+                values = values if values.dtype.kind == "O" else as_objects(values)
+                values[axis.missing[order]] = None
+            values.flags.writeable = False
+            labels.append(values)
         return labels
 
     @property
@@ -111,9 +112,9 @@ class Layout:
     def summary(self, side: int) -> dict[str, Array]:
         best_match, overlap, entropy = self.table.line_summaries(side)
         return {
-            "label": self.labels[side].copy(),
+            "label": gather(self.labels[side], np.arange(self.shape[side])),
             "size": self.table.sums(side).astype(self.dtype),
-            "best_match": self.labels[1 - side][best_match],
+            "best_match": gather(self.labels[1 - side], best_match),
             "overlap": overlap.astype(self.dtype),
             "entropy": entropy,
         }
@@ -123,8 +124,8 @@ class Layout:
         rows, cols, counts = (each[order] for each in self.cells)
         classes, clusters = self.table.sums(0)[rows], self.table.sums(1)[cols]
         return {
-            "true": self.labels[0][rows],
-            "pred": self.labels[1][cols],
+            "true": gather(self.labels[0], rows),
+            "pred": gather(self.labels[1], cols),
             "count": counts,
             "share_of_class": counts / classes,
             "share_of_cluster": counts / clusters,
@@ -155,7 +156,7 @@ def line_order(axis: Axis) -> NDArray[np.intp]:
     for group in (~axis.singletons, axis.singletons):
         present = np.flatnonzero(group & ~axis.missing)
         pieces += [
-            present[sorting_order(axis.values[present])],
+            present[sorting_order(gather(axis.values, present))],
             np.flatnonzero(group & axis.missing),
         ]
     return np.concatenate(pieces)

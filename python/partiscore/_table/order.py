@@ -1,4 +1,4 @@
-"""Sorts in steps that are short enough for Ctrl-C to be heard between them."""
+"""Sorts and reorders in steps that are short enough for Ctrl-C to be heard between them."""
 
 from __future__ import annotations
 
@@ -23,8 +23,20 @@ def sorting_order(values: Array) -> NDArray[np.intp]:
         return _by_buckets(object_array([_mixed_key(label) for label in values]))
 
 
+def gather(values: Array, positions: Array) -> Array:
+    """`values[positions]`."""
+    step, taken = _step(values), np.empty(positions.size, values.dtype)
+    for start in range(0, positions.size, step):
+        taken[start : start + step] = values[positions[start : start + step]]
+    return taken
+
+
+def _step(values: Array) -> int:
+    return _NUMBERS_AT_ONCE if values.dtype.kind in "biufmM" else _OTHERS_AT_ONCE
+
+
 def _by_buckets(values: Array) -> NDArray[np.intp]:
-    step = _NUMBERS_AT_ONCE if values.dtype.kind in "biufmM" else _OTHERS_AT_ONCE
+    step = _step(values)
     if values.size <= step:
         return _at_once(values)
     n_buckets = min(2 * values.size // step, 2**16)

@@ -12,10 +12,12 @@ use super::CHECK_EVERY;
 use super::ndarray::Strided;
 use crate::runtime::exception;
 
-/// Slots for objects seen lately. Labels are mostly the same few objects, which need no hashing.
-const RECENT: usize = 1 << 12;
+/// Pairs of slots for objects seen lately. Labels are mostly the same few objects, which then need
+/// no hashing. With single slots, two of fifty objects would often keep evicting each other.
+const RECENT: usize = 1 << 11;
 
 type Encoded<'py> = (Bound<'py, PyAny>, Option<Bound<'py, PyList>>);
+type Slot<'py> = Option<(Bound<'py, PyAny>, u32)>;
 
 /// A code for each item and the object of each code or, if all are 64-bit integers, their values.
 #[pyfunction]
@@ -54,18 +56,22 @@ fn encode<'a, 'py: 'a>(
     let (known, distinct) = (PyDict::new(py), PyList::empty(py));
     let slots = len.next_power_of_two().min(RECENT);
     // Each slot owns its object, so that no other object can come to have the same address.
-    let mut recent =
-        memory::collect((0..slots).map(|_| None::<(Bound<PyAny>, u32)>)).map_err(exception)?;
+    let mut recent: Vec<[Slot; 2]> =
+        memory::collect((0..slots).map(|_| [None, None])).map_err(exception)?;
     let mut codes: Vec<u32> = memory::zeroed(len).map_err(exception)?;
     for (start, codes) in (0..).step_by(CHECK_EVERY).zip(codes.chunks_mut(CHECK_EVERY)) {
         py.check_signals()?;
         for (code, index) in codes.iter_mut().zip(start..) {
             let object = item(index)?;
-            let slot =
+            let pair =
                 &mut recent[(object.as_ptr().addr().wrapping_mul(0x9E37_79B1) >> 20) & (slots - 1)];
-            *code = match slot {
-                Some((seen, code)) if seen.is(object) => *code,
-                _ => slot.insert(look_up(object.to_owned(), &known, &distinct)?).1,
+            *code = match pair {
+                [Some((seen, code)), _] | [_, Some((seen, code))] if seen.is(object) => *code,
+                [newer, older] => {
+                    let found = look_up(object.to_owned(), &known, &distinct)?;
+                    *older = newer.take();
+                    newer.insert(found).1
+                }
             };
         }
     }
