@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 import partiscore as ps
 from helpers import DATA, cells, labelings, noisy_pair
 from partiscore import Contingency
+from partiscore._table import order
 
 TABLE = Contingency(list("aaabbc"), [10, 10, 20, 20, 20, 20])
 
@@ -259,3 +261,13 @@ def test_labels_stay_text_in_html():
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
     assert "a&amp;b" in page
+
+
+@pytest.mark.parametrize("kind", [np.int64, str, object])
+def test_labels_are_sorted_in_many_steps_as_in_one(kind, monkeypatch):
+    monkeypatch.setattr(order, "_NUMBERS_AT_ONCE", 70)
+    monkeypatch.setattr(order, "_OTHERS_AT_ONCE", 50)
+    true, pred = np.random.default_rng(0).integers(0, 900, (2, 3000)).astype(kind)
+    expected = sorted(Counter(zip(true.tolist(), pred.tolist(), strict=True)).items())
+    found = zip(*(each.tolist() for each in Contingency(true, pred).to_counts()), strict=True)
+    assert [((row, col), count) for row, col, count in found] == expected

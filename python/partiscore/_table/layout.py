@@ -68,9 +68,9 @@ class Layout:
     def cells(self) -> tuple[Array, Array, Array]:
         """The row, column and count of each non-zero cell, row by row."""
         rows, cols, counts = self._source.table.cells()
-        lines = [inverse(self._orders[0])[rows], inverse(self._orders[1])[cols]]
+        lines = [gather(inverse(self._orders[0]), rows), gather(inverse(self._orders[1]), cols)]
         order = sorting_order(lines[0].astype(np.uint64) << np.uint64(32) | lines[1])
-        lines, counts = [side[order] for side in lines], counts[order]
+        lines, counts = [gather(side, order) for side in lines], gather(counts, order)
         apart = (lines[0] >= self.plain_lines(0)) | (lines[1] >= self.plain_lines(1))
         if apart.any():
             copies = np.where(apart, counts, 1).astype(np.intp)
@@ -121,14 +121,14 @@ class Layout:
 
     def overlaps(self) -> dict[str, Array]:
         order = np.argsort(-self.cells[2], kind="stable")
-        rows, cols, counts = (each[order] for each in self.cells)
-        classes, clusters = self.table.sums(0)[rows], self.table.sums(1)[cols]
+        rows, cols, counts = (gather(each, order) for each in self.cells)
+        classes, clusters = gather(self.table.sums(0), rows), gather(self.table.sums(1), cols)
         return {
             "true": gather(self.labels[0], rows),
             "pred": gather(self.labels[1], cols),
             "count": counts,
-            "share_of_class": counts / classes,
-            "share_of_cluster": counts / clusters,
+            "share_of_class": np.divide(counts, classes),
+            "share_of_cluster": np.divide(counts, clusters),
             "iou": counts / (classes - counts + clusters),
         }
 

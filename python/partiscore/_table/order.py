@@ -48,10 +48,23 @@ def _by_buckets(values: Array) -> NDArray[np.intp]:
     buckets = np.concatenate(
         [borders.searchsorted(values[i : i + step]).astype(np.uint16) for i in starts]
     )
-    order = buckets.argsort(kind="stable")
-    for members in np.split(order, np.bincount(buckets).cumsum()[:-1]):
+    order, ends = _grouped(buckets)
+    for members in np.split(order, ends[:-1]):
         members[:] = members[_at_once(values[members])]
     return order
+
+
+def _grouped(buckets: NDArray[np.uint16]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The positions of the items, bucket by bucket, and where each bucket ends."""
+    sizes = np.bincount(buckets)
+    order, cursors = np.empty(buckets.size, np.intp), sizes.cumsum() - sizes
+    for start in range(0, buckets.size, _NUMBERS_AT_ONCE):
+        part = buckets[start : start + _NUMBERS_AT_ONCE]
+        counts = np.bincount(part, minlength=sizes.size)
+        cursors += counts
+        places = (cursors - counts.cumsum()).repeat(counts) + np.arange(part.size)
+        order[places] = start + part.argsort(kind="stable")
+    return order, cursors
 
 
 def _at_once(values: Array) -> NDArray[np.intp]:

@@ -105,14 +105,18 @@ impl Lane {
         )
     }
 
-    fn into_table(self, window: Window, runner: Runner) -> Result<Counted> {
-        let mut cells = Cells::with_capacity(self.sums.iter().filter(|&&sum| sum > 0.0).count())?;
+    /// The sums are closed up in place, which spares a large grid a second buffer.
+    fn into_table(mut self, window: Window, runner: Runner) -> Result<Counted> {
+        let filled = self.sums.iter().filter(|&&sum| sum > 0.0).count();
+        let (mut rows, mut cols) = (memory::with_capacity(filled)?, memory::with_capacity(filled)?);
         for (row, sums) in (0..).zip(self.sums.chunks(window.spans[1])) {
             runner.check_at(row as usize * BLOCK + BLOCK - 1)?;
-            let filled = (0..).zip(sums).filter(|(_, sum)| **sum > 0.0);
-            filled.for_each(|(col, &sum)| cells.push([row, col], sum));
+            cols.extend((0..).zip(sums).filter(|(_, sum)| **sum > 0.0).map(|(col, _)| col));
+            rows.resize(cols.len(), row);
         }
-        drop(self.sums);
+        self.sums.retain(|&sum| sum > 0.0);
+        self.sums.shrink_to_fit();
+        let cells = Cells { lines: [rows, cols], counts: self.sums };
         let (table, lines) =
             Table::of_lines(cells, window.spans, |_, _| false, self.check.fractional, runner)?;
         Ok(Counted { table, keys: window.keys(&lines)? })
