@@ -144,6 +144,8 @@ TWO = ["a.csv", "b.csv"]
         (["a.csv", *FLAGS], {"a": CLEAN.encode("utf-16")}, "not UTF-8"),
         (["a.csv", *FLAGS], {"a": CLEAN.replace("1.10,", "1.10,7,")}, "ragged row"),
         (["a.csv", *FLAGS], {"a": CLEAN + "v,a,1,1\n" * 30_000 + "w,a\n"}, "ragged row"),
+        (["a.csv", *FLAGS], {"a": CLEAN + "  \n"}, "only spaces"),
+        (["a.csv", *FLAGS], {"a": CLEAN.replace("\n", "\r\n", 3)}, "mixed line endings"),
         (["a.csv", *FLAGS], {"a": "Title,,,\n" + CLEAN}, "'Title', 'column1'"),
         (["a.csv", *FLAGS], {"a": CLEAN.splitlines()[0]}, "no rows"),
         (["a.csv", *FLAGS], {"a": ""}, "no rows"),

@@ -15,12 +15,13 @@ import partiscore as ps
 from helpers import cells, labelings, noisy_pair, run_python
 
 
-class Exporter:
+def exporter(source, *methods):
     """Has only some of the methods of an object, as a foreign library's type would."""
 
-    def __init__(self, source, *methods):
-        for method in methods:
-            setattr(self, method, getattr(source, method))
+    def forward(name):
+        return lambda _, *arguments, **options: getattr(source, name)(*arguments, **options)
+
+    return type("Exporter", (), {name: forward(name) for name in methods})()
 
 
 class OnDevice:
@@ -75,8 +76,7 @@ INTEGERS = [
     lambda x: np.array(x[::-1], int)[::-1],
     lambda x: np.array(x, "i2").repeat(3)[::3],
     lambda x: np.frombuffer(b"\0" + np.array(x, "i8").tobytes(), "i8", offset=1),
-    lambda x: Exporter(np.array(x, int), "__dlpack__", "__dlpack_device__"),
-    lambda x: OnDevice(np.array(x, int)),
+    lambda x: exporter(np.array(x, int), "__dlpack__", "__dlpack_device__"),
     lambda x: pd.Index(x, dtype=int),
     lambda x: pd.arrays.SparseArray(x, dtype=int),
     unaligned,
@@ -100,13 +100,12 @@ INTEGERS_WITH_GAPS = [
     lambda x: chunked(x, pa.float64()),
     lambda x: chunked(x, pa.int64(), lambda chunk: chunk.dictionary_encode()),
     lambda x: pa.array(x, pa.decimal128(5)),
-    lambda x: Exporter(pa.array(x, pa.int8()), "__arrow_c_array__"),
+    lambda x: exporter(pa.array(x, pa.int8()), "__arrow_c_array__"),
 ]
 STRINGS_WITH_GAPS = [
     list,
     lambda x: masked(x, "U30"),
     lambda x: masked(x, ">U30")[::1],
-    lambda x: np.array(x, np.dtypes.StringDType(na_object=None)),
     *[
         lambda x, dtype=dtype: pd.Series(x, dtype=dtype)
         for dtype in ("str", "string[python]", "string[pyarrow]", "category", object)
@@ -119,8 +118,11 @@ STRINGS_WITH_GAPS = [
     ],
     lambda x: chunked(x, pa.string(), lambda chunk: chunk.dictionary_encode()),
     lambda x: chunked(x, pa.string(), lambda chunk: chunk.dictionary_encode("encode")),
-    lambda x: Exporter(chunked(x, pa.string()), "__arrow_c_stream__"),
+    lambda x: exporter(chunked(x, pa.string()), "__arrow_c_stream__"),
 ]
+if np.lib.NumpyVersion(np.__version__) >= "2.1.0":
+    INTEGERS.append(lambda x: OnDevice(np.array(x, int)))
+    STRINGS_WITH_GAPS.append(lambda x: np.array(x, np.dtypes.StringDType(na_object=None)))
 
 
 def assert_all_agree(labels, other, containers, missing="label"):

@@ -38,6 +38,11 @@ PRED = [0, 0, 1, 1, 2, 0]
 TRUE = np.array([3, 1, 1, 2, 2, 3])
 
 
+def require_current_oracle():
+    if "sparse_interface" not in sklearn.get_config():
+        pytest.skip("earlier releases of scikit-learn differ in types, arguments and edge cases")
+
+
 def outcome(function, *arguments, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -46,6 +51,7 @@ def outcome(function, *arguments, **options):
 
 
 def assert_same(name, *arguments, **options):
+    require_current_oracle()
     theirs, their_warnings = outcome(getattr(sk, name), *arguments, **options)
     ours, our_warnings = outcome(getattr(ps, name), *arguments, **options)
     assert type(ours) is type(theirs)
@@ -151,6 +157,7 @@ def test_given_contingency(convert):
 
 @pytest.mark.parametrize("name", ON_LABELS)
 def test_signatures_and_pickling(name):
+    require_current_oracle()
     ours = inspect.signature(getattr(ps, name)).parameters
     for position, theirs in enumerate(inspect.signature(getattr(sk, name)).parameters.values()):
         assert (list(ours)[position], ours[theirs.name].kind) == (theirs.name, theirs.kind)

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-import scipy.stats
 from pytest import approx  # noqa: PT013
 
 import partiscore as ps
@@ -79,7 +78,7 @@ def test_the_quantile_at_any_degrees_of_freedom(wrong, level):
     found = ps.confidence_interval(
         matrix([[right], [wrong]]), "purity_score", confidence_level=level
     )
-    reach = scipy.stats.t.isf((1 - level) / 2, freedom) * np.hypot(found.standard_error, 2 / total)
+    reach = oracle.student_quantile(level, freedom) * np.hypot(found.standard_error, 2 / total)
     assert found.low == approx(max(0, right / total - reach), abs=1e-10 * reach)
 
 

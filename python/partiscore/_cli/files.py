@@ -32,7 +32,9 @@ _NUMBERS = {
 _SPACES = " \t\u00a0"
 _MOST_LISTED = 40
 
-LIKELY_CAUSES = "a title above the header, or a ragged row (one with too many or too few cells)"
+LIKELY_CAUSES = (
+    "a title above the header, or a ragged row (one with too many or too few cells, or only spaces)"
+)
 
 
 class InputError(ValueError):

@@ -140,7 +140,7 @@ def _count(arguments: argparse.Namespace) -> Counts:
 
 def _cause(message: str) -> str:
     """DuckDB goes on to advise options of its own, which the command does not have."""
-    if "utf-8" in message.lower():
+    if "invalid unicode" in message.lower():
         return "its encoding is not UTF-8; save it as UTF-8"
     if "sniff" in message.lower():
         return (
