@@ -166,6 +166,8 @@ def _not_array_like(source: object, name: str) -> InvalidParameterError:
     advice = ""
     if isinstance(source, Mapping):
         advice = " To join labels by id, use Contingency or compare."
+    elif hasattr(source, "communities"):
+        advice = " To score communities, use Contingency or compare."
     elif isinstance(source, (Set, Iterator)):
         advice = " Pass a list, in the order of the items."
     return InvalidParameterError(
