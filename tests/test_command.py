@@ -176,3 +176,16 @@ def test_the_module_runs_and_names_a_missing_extra():
             print(stop.code)
     """)
     assert printed.endswith("partiscore[cli]\n2")
+
+
+@pytest.mark.parametrize("form", ["{:d}", "{:.1f}", "{:.18e}"])
+def test_a_whole_number_in_a_flag_finds_a_column_of_floats(run, form):
+    rows = [(0, 0), (0, 0), (1, -1), (1, -1), (255, 0)]
+    text = "t,p,q\n" + "".join(f"{form.format(t)},{form.format(p)},{p}\n" for t, p in rows)
+    flags = ["--true", "t", "--pred", "p", "q", "--noise-pred", "-1", "--ignore-true", "255"]
+    assert [row["adjusted_rand_score"] for row in run("a.csv", *flags, a=text)] == [4 / 7] * 2
+
+
+def test_a_label_that_is_there_as_typed_is_the_only_one_meant(run):
+    flags = ["--true", "t", "--pred", "p", "--ignore-true", "1"]
+    assert run("a.csv", *flags, a="t,p\n1,a\n1.0,a\n1.1,b\n")[0]["n_samples"] == 2

@@ -158,3 +158,12 @@ def test_likely_mistakes_warn(pair, words):
 def test_errors_name_the_cause(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_dict_of_each_item_s_groups():
+    groups_of = {0: [0], 1: [0, 1], 2: [1], 3: [1]}
+    for given in (groups_of, pd.Series(groups_of)):
+        with pytest.warns(ps.LabelWarning, match="turn it round"):
+            ps.compare_covers(given, [{0, 1}, {1, 2, 3}])
+    assert ps.compare_covers({"a": {0, 1}, "b": {1, 2, 3}}, [{0, 1}, {1, 2, 3}])["omega"] == 1

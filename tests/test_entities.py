@@ -1,6 +1,7 @@
 """Entities, with a whole truth or a sampled one."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
@@ -111,3 +112,22 @@ def test_a_false_merge_with_an_unsampled_record_shows():
 def test_errors_name_the_cause(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    "true",
+    [
+        [(1, 2, 3), (4, 5)],
+        pd.Series([{1, 2, 3}, {4, 5}], ["a", "b"]),
+        pd.Series([[1, 2, 3], [4, 5]]),
+        {"a": np.arange(1, 4), "b": np.arange(4, 6)}.values(),
+    ],
+)
+def test_every_form_of_groups(true):
+    pred = pd.Series([{1, 2}, {3, 4, 5}])
+    assert ps.compare_entities(true, pred)["f"][-1] == approx(11 / 15)
+    assert ps.compare(pred, pred[::-1])["ari"] == 1
+
+
+def test_tuples_that_repeat_are_labels_beside_groups():
+    assert ps.compare_entities([("x", 1), ("x", 1), ("x", 2)], [[0, 1], [2]])["f"][-1] == 1

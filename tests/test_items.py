@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 from pytest import approx  # noqa: PT013
 
 import partiscore as ps
@@ -63,3 +64,12 @@ def test_results_keep_the_form_of_the_prediction():
             function(pd.Series(true.ravel()), series, align="id"), expected
         )
         assert function(dict(enumerate(true.ravel())), series.to_dict()) == expected.to_dict()
+
+
+def test_named_axes_come_back_in_the_order_of_the_prediction():
+    true = xarray.DataArray(np.arange(24).reshape(2, 3, 4) // 5, dims=["z", "y", "x"])
+    pred = (true + 10).transpose("y", "x", "z")
+    assert np.array_equal(ps.relabel(true, pred), pred.values - 10)
+    merged = pred // 2
+    expected = ps.item_agreement(pred.values, merged.values)
+    assert ps.item_agreement(true, merged) == approx(expected, abs=1e-15)

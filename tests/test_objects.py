@@ -109,3 +109,11 @@ def test_likely_mistakes_warn(call, words):
 def test_errors_name_the_cause(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_the_ways_out_suit_masks():
+    masks = [np.eye(3, dtype=int), np.eye(4, dtype=int)]
+    with pytest.raises(ValueError, match=r"different shapes.*map\(Contingency"):
+        ps.seg_score(masks, masks)
+    with pytest.raises(ValueError, match="the background's label"):
+        ps.seg_score(np.ma.masked_equal(masks[0], 0), masks[0])

@@ -205,3 +205,31 @@ TREE, TRUE = [[0, 1, 1, 2], [2, 3, 2, 3]], [0, 0, 1]
 def test_errors_name_the_row_at_fault(call, words):
     with pytest.raises((ValueError, TypeError), match=words):
         call()
+
+
+def test_the_series_of_pairs_share_one_index():
+    left, right, scores = map(pd.Series, ([0, 1, 2], [1, 2, 3], [0.9, 0.1, 0.8]))
+    for pairs in ((left, right, scores.sort_values()), (left, right[::-1], scores)):
+        with pytest.raises(ValueError, match="different indexes"):
+            ps.compare_thresholds([0, 0, 1, 1], *pairs)
+    scores.index = [7, 8, 9]
+    board = ps.compare_thresholds([0, 0, 1, 1], left, right, scores, align="position")
+    assert board.best("ari")["threshold"] == 0.8
+
+
+@pytest.mark.filterwarnings("error")
+def test_positions_that_could_be_ids():
+    true, pairs = pd.Series(list("aabb"), [3, 0, 1, 2]), ([3, 1], [0, 2], [0.9, 0.9], ["ari"])
+    with pytest.warns(ps.LabelWarning, match="align="):
+        ps.compare_thresholds(true, *pairs)
+    assert ps.compare_thresholds(true, *pairs, align="id")["ari"] == [1]
+    assert ps.compare_thresholds(true, *pairs, align="position")["ari"] == [-0.5]
+    for index in (range(4), range(10, 14), list("wxyz")):
+        assert ps.compare_thresholds(true.set_axis(index), *pairs)["ari"] == [-0.5]
+
+
+@pytest.mark.parametrize("dtype", ["category", "Int64", "string[python]", "string[pyarrow]"])
+def test_ids_in_bare_pandas_arrays(dtype):
+    ids = pd.array([1, 2, 3] if dtype == "Int64" else list("xyz"), dtype)
+    true = dict(zip(ids.tolist(), "aab", strict=True))
+    assert ps.compare_thresholds(true, ids[:1], ids[1:2], [0.5])["ari"] == [1]

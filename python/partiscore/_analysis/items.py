@@ -139,7 +139,7 @@ class _Items(NamedTuple):
 
     counted: Labelled
     columns: Columns
-    prediction: Any
+    request: Request
     n_clusters: int
     """Before the options dropped any."""
 
@@ -172,10 +172,12 @@ class _Items(NamedTuple):
                 WITH_OPTIONS,
             )
         doubts_of(Labelled(table, (axes[0], axes[1]), doubts=counted.doubts), columns.names).warn()
-        return cls(counted, columns, request.sources["labels_pred"], len(cols))
+        return cls(counted, columns, request, len(cols))
 
     def as_prediction(self, values: Array) -> Any:
-        values, source = self.columns.restore(values, 1), self.prediction
+        values, source = self.columns.restore(values, 1), self.request.sources["labels_pred"]
+        if axes := self.request.own_axes.get("labels_pred"):
+            return values.transpose(axes)
         if is_series(source):
             return type(source)(values, index=source.index, name=source.name, copy=False)
         if isinstance(source, (Mapping, Groups)):

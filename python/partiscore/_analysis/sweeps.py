@@ -12,12 +12,19 @@ from partiscore._counting.encoded import encode
 from partiscore._counting.policy import Policy
 from partiscore._inputs.containers import check_shapes
 from partiscore._inputs.counts import blaming, read_scores
-from partiscore._inputs.door import WITH_OPTIONS, Columns, Request, enter
+from partiscore._inputs.door import (
+    WITH_OPTIONS,
+    WITHOUT_OPTIONS,
+    Columns,
+    Request,
+    check_indexes,
+    enter,
+)
 from partiscore._inputs.forms import Array
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.lazy import computed
 from partiscore._inputs.linkage import Linkage, read_linkage
-from partiscore._inputs.positions import find_ids, read_positions
+from partiscore._inputs.positions import doubt_positions, find_ids, read_positions
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
 from partiscore._partiscore import Merges, Truth
 from partiscore._support.keywords import TruthOptions, Unpack, checks_keywords
@@ -147,14 +154,16 @@ def compare_thresholds(
         options.get("sample_weight"),
     )
     given = dict(computed({**request.sources, "left": left, "right": right, "scores": scores}))
-    strengths, ends = (
-        read_scores(given.pop("scores"), "scores"),
-        {end: given.pop(end) for end in ("left", "right")},
-    )
+    ends = {end: given.pop(end) for end in ("left", "right")}
+    if request.align != "position":
+        check_indexes({**ends, "scores": given["scores"]}, WITHOUT_OPTIONS)
+    strengths = read_scores(given.pop("scores"), "scores")
     columns = enter(request._replace(sources=given))
     truth, n_items = _truth(columns, policy), len(columns.labels[0].column)
     if columns.places is None:
         positions = [read_positions(source, name, n_items) for name, source in ends.items()]
+        if request.align is None:
+            doubt_positions(given["labels_true"], positions).warn()
     else:
         positions = find_ids(given["labels_true"], ends, columns.places[0])
     check_shapes(

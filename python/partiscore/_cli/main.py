@@ -18,6 +18,7 @@ from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._cli.counts import Counts, count_files
 from partiscore._cli.files import LIKELY_CAUSES, InputError
 from partiscore._cli.output import write
+from partiscore._inputs.forms import Array
 from partiscore._support.extras import require
 
 _EXAMPLES = """\
@@ -168,8 +169,8 @@ def _score(arguments: argparse.Namespace, counts: Counts) -> Scoreboard:
                 "all" if measures == ["all"] else measures or None,
                 by=counts.labels[-1] if arguments.by else None,
                 missing=arguments.missing,
-                ignore_true=_spellings(arguments.ignore_true),
-                noise_pred=_spellings(arguments.noise_pred),
+                ignore_true=_spellings(arguments.ignore_true, counts.labels[:1]),
+                noise_pred=_spellings(arguments.noise_pred, counts.labels[1 : 1 + n_runs]),
                 sample_weight=counts.weights,
             )
     except ValueError as error:
@@ -187,14 +188,23 @@ def _score(arguments: argparse.Namespace, counts: Counts) -> Scoreboard:
     return board
 
 
-def _spellings(given: list[str] | None) -> list[Any]:
-    """A label as text and, for a column of numbers, as the number that it spells."""
-    labels: list[Any] = [text.strip() for text in given or ()]
-    for text in labels[:]:
-        with contextlib.suppress(ValueError):
-            number = int(text) if text.lstrip("+-").isdigit() else float(text)
-            labels += [number] if isinstance(number, int) or np.isfinite(number) else []
+def _spellings(given: list[str] | None, columns: Sequence[Array]) -> list[Any]:
+    """Each label as text, as a number, and as a column of floats writes it, such as -1.0."""
+    texts = [text.strip() for text in given or ()]
+    numbers = {text: number for text in texts if (number := _number(text)) is not None}
+    labels = [*texts, *numbers.values()]
+    for column in columns:
+        present = set(column.tolist()) - {None} if numbers and column.dtype == object else set()
+        if absent := {x for text, x in numbers.items() if text not in present and x % 1 == 0}:
+            labels += sorted(text for text in present if "." in text and _number(text) in absent)
     return labels
+
+
+def _number(text: str) -> float | None:
+    with contextlib.suppress(ValueError):
+        number = int(text) if text.lstrip("+-").isdigit() else float(text)
+        return number if isinstance(number, int) or np.isfinite(number) else None
+    return None
 
 
 def _in_flags(message: str, true: str) -> str:

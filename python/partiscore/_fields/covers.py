@@ -21,6 +21,7 @@ from partiscore._support.warn import warn
 
 _OF_GROUPS = ["overlapping_nmi", "overlapping_nmi_lfk", "best_match_f"]
 _OF_PAIRS = ["omega", "bcubed_precision", "bcubed_recall", "bcubed_f"]
+_SAMPLED_SIZE = 8
 _MEASURES = [*_OF_GROUPS[:2], _OF_PAIRS[0], _OF_GROUPS[2], *_OF_PAIRS[1:]]
 _N_ITEMS = Rule(
     "an int in the range [0, 2**53]", lambda n: integer(0).accepts(n) and n <= 2**53
@@ -171,6 +172,12 @@ def _read_cover(source: Any, name: str) -> Groups:
             warn(
                 f"{name} looks like a matrix of memberships, but each row is read as the ids of a "
                 "group; pass scipy.sparse.csr_array(matrix), with items as rows"
+            )
+        # Groups are nearly always fewer than their items.
+        if groups.names and 0 < len(set(groups.ids[: _SAMPLED_SIZE * sizes.size])) < sizes.size:
+            warn(
+                f"{name} seems to give the groups of each id, but each value is read as the ids of "
+                "a group; turn it round, or pass its values as a list if that is meant"
             )
         return groups
     if source.ndim != 2:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, ValuesView
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +13,8 @@ from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._counting.policy import Policy, doubt_spelling
 from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
+from partiscore._inputs.pandas import holds_objects
+from partiscore._inputs.suspects import looks_like_members
 from partiscore._inputs.values import is_among
 from partiscore._support.keywords import Options, Unpack, checks_keywords
 from partiscore._support.options import LEVEL, InvalidParameterError, one_of
@@ -165,7 +167,12 @@ def estimate_from_sample(
 def _sources(labels_true: Any, labels_pred: Any) -> dict[str, Any]:
     """Entities are never images, so nested lists are their members."""
     given = {"labels_true": labels_true, "labels_pred": labels_pred}
-    sources = {name: read_groups(x, name) if _is_nested(x) else x for name, x in given.items()}
+    has_groups = any(map(_is_nested, given.values()))
+    # A tuple is a label, unless the other side is groups and none of its values repeats.
+    sources = {
+        name: read_groups(x, name) if _is_nested(x) or (has_groups and looks_like_members(x)) else x
+        for name, x in given.items()
+    }
     has_ids = any(map(is_keyed, sources.values()))
     return {
         name: read_groups(x, name) if has_ids and isinstance(x, list) and not x else x
@@ -174,7 +181,7 @@ def _sources(labels_true: Any, labels_pred: Any) -> dict[str, Any]:
 
 
 def _is_nested(source: Any) -> bool:
-    if not isinstance(source, (list, tuple, Mapping)) or not source:
+    if not (holds_objects(source) or isinstance(source, (list, tuple, Mapping, ValuesView))):
         return False
-    first = next(iter(source.values() if isinstance(source, Mapping) else source))
+    first = next(iter(source.values() if isinstance(source, Mapping) else source), None)
     return isinstance(first, (list, set, frozenset)) or getattr(first, "ndim", 0) == 1

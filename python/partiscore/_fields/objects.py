@@ -33,6 +33,10 @@ _COLUMNS = [
     "mean_true_iou",
     "panoptic_quality",
 ]
+_CALLER = WITH_TABLE._replace(
+    for_missing="give them the background's label or, if they are unknown and not background, "
+    "score Contingency(labels_true, labels_pred, missing='drop')"
+)
 _LEAST_PIXELS = 64
 """In anything smaller, one object beside several is no sign of a binary mask."""
 
@@ -197,7 +201,7 @@ def _pooled(
 
 def _tables(labels_true: Any, labels_pred: Any) -> Iterator[Contingency]:
     if labels_pred is not None and not isinstance(labels_true, Contingency):
-        yield wrap(count({"labels_true": labels_true, "labels_pred": labels_pred}, {}, WITH_TABLE))
+        yield wrap(count({"labels_true": labels_true, "labels_pred": labels_pred}, {}, _CALLER))
         return
     is_several = isinstance(labels_true, Iterable) and not is_array(labels_true)
     for table in labels_true if is_several else [labels_true]:
@@ -227,9 +231,12 @@ def _doubt_lists_of_images(*masks: Any) -> Doubts:
         isinstance(x, (list, tuple)) and len(x) > 1 and getattr(x[0], "ndim", 0) > 1 for x in masks
     ):
         return Doubts()
+    advice = "for a data set, pass map(Contingency, truths, predictions)"
+    if len({getattr(image, "shape", None) for image in masks[0]}) > 1:
+        raise ValueError(f"labels_true is a list of images of different shapes; {advice}")
     return Doubts({
         "lists": "two lists of images are scored as one volume, in which an id is one object "
-        "throughout; for a data set, pass map(Contingency, truths, predictions)"
+        f"throughout; {advice}"
     })  # fmt: skip
 
 
@@ -244,7 +251,7 @@ def _doubts(
     if labels and table.n_dropped and not all(side.any() for side in marks):
         raised["ignored"] = (
             "the background seems to have been left out of this table, which shrinks the objects "
-            "that reach into it; count it without ignore_true and ignore_pred, and use background="
+            "that reach into it; keep its items in the table, and name its label in background="
         )
     for side, name in enumerate(["labels_true", "labels_pred"]):
         if _is_binary(counted, axes[side], marks, side):

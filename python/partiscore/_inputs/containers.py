@@ -18,6 +18,10 @@ from partiscore._support.options import InvalidParameterError
 
 Shape = tuple[int, ...]
 
+FOR_MEMBERS = (
+    "if these are the members of each cluster, use Contingency.from_groups or, in a call that "
+    "takes no table, a list of sets"
+)
 _DLPACK_CPU = 1
 
 
@@ -154,7 +158,7 @@ def naming(name: str) -> Iterator[None]:
     except (TypeError, NestedLabelsError) as error:
         raise InvalidParameterError(
             f"{name} cannot be read as labels: {error}. Give one hashable label for each item; "
-            "if these are the members of each cluster, use Contingency.from_groups"
+            + FOR_MEMBERS
         ) from error
     except ValueError as error:
         if type(error) is not ValueError:

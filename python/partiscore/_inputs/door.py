@@ -59,6 +59,8 @@ class Request(NamedTuple):
     caller: Caller
     n_sides: int | None = None
     """In a join, only the ids of this many first sources are items. By default, those of all."""
+    own_axes: Mapping[str, list[int]] = {}
+    """For each source whose named axes were put in another order, the order that undoes that."""
 
     @classmethod
     def of(
@@ -110,7 +112,7 @@ def enter(request: Request) -> Columns:
     sources = dict(computed(request.sources))
     weights_name, is_flat = request.weights_name, request.caller.is_like_sklearn
     if request.align is None and not is_flat:
-        _check_indexes(sources, request.caller)
+        check_indexes(sources, request.caller)
     weights = None if weights_name is None else (weights_name, sources.pop(weights_name))
     if request.align == "id":
         joined = join(sources, weights, request.n_sides or len(sources))
@@ -139,9 +141,11 @@ def _without_xarray(request: Request) -> Request:
     if not named:
         return request
     (first_name, first), *_ = named.items()
+    own_axes = {}
     for name, array in named.items() if request.align != "position" else ():
         if set(array.dims) == set(first.dims):
             named[name] = array.transpose(*first.dims)
+            own_axes[name] = list(map(first.dims.index, array.dims))
         indexes = [getattr(each, "indexes", {}) for each in (first, array)]
         shared = () if request.caller.is_like_sklearn else indexes[0].keys() & indexes[1].keys()
         if not all(indexes[0][axis].equals(indexes[1][axis]) for axis in shared):
@@ -149,10 +153,11 @@ def _without_xarray(request: Request) -> Request:
                 f"{first_name} and {name} have different coordinates; join them with "
                 "xarray.align, or pair them in order by passing their .data"
             )
-    return request._replace(sources={**request.sources, **{n: a.data for n, a in named.items()}})
+    sources = {**request.sources, **{name: array.data for name, array in named.items()}}
+    return request._replace(sources=sources, own_axes=own_axes)
 
 
-def _check_indexes(sources: Sources, caller: Caller) -> None:
+def check_indexes(sources: Sources, caller: Caller) -> None:
     """Refuse Series whose indexes differ, since their positions may not be the same items."""
     indexes = [(name, source.index) for name, source in sources.items() if is_series(source)]
     for name, index in indexes[1:]:

@@ -12,7 +12,7 @@ import numpy as np
 from partiscore._inputs.containers import is_array, listed
 from partiscore._inputs.forms import Array
 from partiscore._inputs.labels import Labels, from_array, from_objects
-from partiscore._inputs.pandas import is_series
+from partiscore._inputs.pandas import holds_objects, is_series
 from partiscore._support.options import InvalidParameterError
 
 
@@ -55,7 +55,9 @@ def as_groups(source: Any, name: str) -> Groups | None:
         return source
     if attribute(source, "communities") is not None or attribute(source, "membership") is not None:
         return read_groups(source, name)
-    if is_array(source) or isinstance(source, Mapping) or not isinstance(source, Collection):
+    if is_array(source) and not holds_objects(source):
+        return None
+    if isinstance(source, Mapping) or not isinstance(source, Collection):
         return None
     sets = (set, frozenset)
     if isinstance(next(iter(source), None), sets) and all(isinstance(x, sets) for x in source):

@@ -66,7 +66,7 @@ def number_ids(sources: Mapping[str, Any]) -> Numbered:
 def _strings_of(ids: Any) -> Any:
     """The ids in a form that the core may be able to read as strings, or None."""
     if is_pandas_column(ids):
-        ids = ids.array if not is_instance(ids, "pandas", "MultiIndex") else None
+        ids = None if is_instance(ids, "pandas", "MultiIndex") else getattr(ids, "array", ids)
         if is_instance(ids, "pandas.arrays", "ArrowExtensionArray"):
             return ids.__arrow_array__()
         ids = np.asarray(ids) if is_instance(ids, "pandas.arrays", "NumpyExtensionArray") else None

@@ -17,6 +17,11 @@ def is_series(source: object) -> bool:
     return is_instance(source, "pandas", "Series")
 
 
+def holds_objects(source: Any) -> bool:
+    """Whether this is a Series whose items could be collections."""
+    return is_series(source) and source.dtype.kind == "O" and isinstance(source.dtype, np.dtype)
+
+
 def is_pandas_column(source: object) -> bool:
     return is_instance(source, "pandas", "Series", "Index") or is_instance(
         source, "pandas.api.extensions", "ExtensionArray"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,11 @@ from partiscore._inputs.containers import read
 from partiscore._inputs.forms import as_objects
 from partiscore._inputs.join import ids_of, number_ids
 from partiscore._inputs.pandas import is_series
+from partiscore._inputs.suspects import Doubts
 
 Positions = NDArray[np.int64]
+
+_SAMPLED_PAIRS = 64
 
 
 def read_positions(source: Any, name: str, n_items: int) -> Positions:
@@ -44,6 +47,20 @@ def read_positions(source: Any, name: str, n_items: int) -> Positions:
             "items of labels_true; count from 0 or, for ids, give labels_true as a dict"
         )
     return np.require(values, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def doubt_positions(labels: Any, references: Sequence[Positions]) -> Doubts:
+    """Doubt positions that could as well be ids in the index of a Series, and of other items."""
+    if not is_series(labels) or labels.index.dtype.kind not in "iu":
+        return Doubts()
+    sample = np.concatenate([each[:: each.size // _SAMPLED_PAIRS + 1] for each in references])
+    ids = np.asarray(labels.index)
+    if (ids[sample] == sample).all() or not np.isin(sample, ids).all():
+        return Doubts()
+    return Doubts({
+        "positions": "left and right are read as positions, but are also ids in the index of "
+        "labels_true; choose align='id' or align='position'"
+    })  # fmt: skip
 
 
 def find_ids(keyed: Any, references: Mapping[str, Any], places: Any) -> list[Positions]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._inputs.containers import is_array
+from partiscore._inputs.containers import FOR_MEMBERS, is_array
 from partiscore._inputs.forms import Array
 from partiscore._support.warn import warn
 
@@ -72,8 +72,7 @@ def of_sources(sources: Mapping[str, Any], shape: Sequence[int]) -> Doubts:
     if len(sources) > 1 and all(map(looks_like_members, sources.values())):
         raised["members"] = (
             f"{' and '.join(sources)} are nested lists in which no value repeats, and are scored "
-            "as one label for each entry; if they list the members of each cluster, use "
-            "Contingency.from_groups"
+            f"as one label for each entry; {FOR_MEMBERS}"
         )
     for name, source in sources.items() if len(shape) > 1 else ():
         if _is_colour(source, shape):
