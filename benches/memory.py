@@ -19,7 +19,6 @@ from dask.distributed import Client
 
 import partiscore as ps
 import workloads
-from races import RACES
 from timing import Call, duration, print_header, print_row, timed
 
 BILLION, CHUNK, CLUSTERS = 10**9, 2**22, 1000
@@ -51,6 +50,8 @@ def all_pairs(runs: int) -> tuple[float, str]:
 
 
 def of_race(name: str, side: int) -> tuple[float, str]:
+    from races import RACES  # its peers would swell the peaks of whole processes
+
     return beyond_input(next(RACES[name](0, 1))[side])
 
 
