@@ -271,3 +271,13 @@ def test_labels_are_sorted_in_many_steps_as_in_one(kind, monkeypatch):
     expected = sorted(Counter(zip(true.tolist(), pred.tolist(), strict=True)).items())
     found = zip(*(each.tolist() for each in Contingency(true, pred).to_counts()), strict=True)
     assert [((row, col), count) for row, col, count in found] == expected
+
+
+@pytest.mark.parametrize("n_labels", [3, 30, 300, 30_000])
+def test_sums_of_sparse_tables_and_of_full_ones(n_labels):
+    true, pred = np.random.default_rng(0).integers(0, n_labels, (2, 12, 900))
+    options = {"noise_true": 1, "noise_pred": 2, "ignore_true": 0}
+    total = sum(Contingency(*pair, **options) for pair in zip(true, pred, strict=True))
+    whole = Contingency(true, pred, **options)
+    assert ps.compare(total) == ps.compare(whole)
+    assert cells(total) == cells(whole)

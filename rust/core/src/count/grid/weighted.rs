@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::locate;
 use super::window::Window;
 use crate::count::Counted;
-use crate::exec::simd::{Aligned, prefetch};
+use crate::exec::simd::{Aligned, bit_mask, prefetch, set_bits};
 use crate::exec::{TASK_STEPS, ranges};
 use crate::keys::{BLOCK, Keys, LINE, LOOK_AHEAD, Reader, WeightCheck, Weights};
 use crate::table::{Cells, Table};
@@ -109,12 +109,19 @@ impl Lane {
     fn into_table(mut self, window: Window, runner: Runner) -> Result<Counted> {
         let filled = self.sums.iter().filter(|&&sum| sum > 0.0).count();
         let (mut rows, mut cols) = (memory::with_capacity(filled)?, memory::with_capacity(filled)?);
-        for (row, sums) in (0..).zip(self.sums.chunks(window.spans[1])) {
+        for (row, line) in (0..).zip(ranges(0..self.sums.len(), window.spans[1])) {
             runner.check_at(row as usize * BLOCK + BLOCK - 1)?;
-            cols.extend((0..).zip(sums).filter(|(_, sum)| **sum > 0.0).map(|(col, _)| col));
+            // Whether a cell is empty cannot be predicted, so no branch depends on it.
+            for word in ranges(line.clone(), 64) {
+                let sums = &self.sums[word.clone()];
+                for bit in set_bits(bit_mask(sums.len(), |bit| sums[bit] > 0.0)) {
+                    self.sums[cols.len()] = self.sums[word.start + bit];
+                    cols.push((word.start + bit - line.start) as u32);
+                }
+            }
             rows.resize(cols.len(), row);
         }
-        self.sums.retain(|&sum| sum > 0.0);
+        self.sums.truncate(filled);
         self.sums.shrink_to_fit();
         let cells = Cells { lines: [rows, cols], counts: self.sums };
         let (table, lines) =
