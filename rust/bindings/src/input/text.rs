@@ -31,7 +31,7 @@ impl Dictionary {
             (Vec::new(), memory::with_capacity(keys.len()).map_err(exception)?);
         for keys in keys.chunks(CHECK_EVERY) {
             py.check_signals()?;
-            for text in keys.iter().map(|&key| self.0.text(key as usize).unwrap_or_default()) {
+            for text in keys.iter().map(|&key| self.0.text(key as usize)) {
                 bytes.try_reserve(text.len()).map_err(|error| exception(error.into()))?;
                 bytes.extend_from_slice(text);
                 ends.push(bytes.len() as u64);

@@ -174,7 +174,7 @@ proptest! {
         let (codes, dictionary) = encode_texts(&FixedWidth { bytes: &bytes, width }, Runner::new(3)).unwrap();
         let mut code_of = BTreeMap::new();
         for (&code, text) in codes.iter().zip(bytes.chunks(width)) {
-            assert_eq!(dictionary.text(code as usize), Some(text));
+            assert_eq!(dictionary.text(code as usize), text);
             assert_eq!(*code_of.entry(text).or_insert(code), code);
         }
     }

@@ -6,7 +6,6 @@ use bytemuck::Zeroable;
 use foldhash::fast::FixedState;
 
 use super::Dictionary;
-use super::dictionary::Page;
 use crate::keys::Texts;
 use crate::{Result, memory};
 
@@ -72,7 +71,7 @@ pub(super) struct Common {
     slots: Vec<Outline>,
     /// Odd.
     factor: u64,
-    page: Page,
+    pub dictionary: Dictionary,
 }
 
 impl Common {
@@ -80,8 +79,11 @@ impl Common {
     pub fn sampled(column: &dyn Texts) -> Result<Option<Self>> {
         let len = column.count();
         let slots = (SLOTS_PER_STRING * len + 2).next_power_of_two().min(LEAST_SLOTS);
-        let mut common =
-            Self { slots: memory::zeroed(slots)?, factor: GOLDEN, page: Page::default() };
+        let mut common = Self {
+            slots: memory::zeroed(slots)?,
+            factor: GOLDEN,
+            dictionary: Dictionary::default(),
+        };
         let mut texts = [&[][..]; ROUND];
         if len <= ROUND {
             column.fill(0, &mut texts[..len])?;
@@ -95,10 +97,10 @@ impl Common {
                 position = position.wrapping_add(GOLDEN);
                 column.fill(((u128::from(position) * len as u128) >> 64) as usize, text)?;
             }
-            let known = common.page.len();
+            let known = common.dictionary.len();
             texts.iter().try_for_each(|text| common.insert(text))?;
             sampled += ROUND;
-            let (distinct, new) = (common.page.len(), common.page.len() - known);
+            let (distinct, new) = (common.dictionary.len(), common.dictionary.len() - known);
             // Among k equally common strings, a sample of s has about s² / 2k repeats.
             let is_hopeless = 4 * (sampled - distinct + 8) * MOST_STRINGS < sampled * sampled;
             if new <= MISSES_PER_ROUND
@@ -147,7 +149,7 @@ impl Common {
             let slot = &self.slots[index & mask];
             if slot.is(&outline)
                 && (text.len() <= Outline::COMPLETE_UP_TO
-                    || self.page.text(slot.code as usize) == text)
+                    || self.dictionary.text(slot.code as usize) == text)
             {
                 return Some(slot.code);
             }
@@ -158,31 +160,28 @@ impl Common {
         }
     }
 
-    pub fn into_dictionary(self) -> Result<Dictionary> {
-        Dictionary::new(memory::collect(std::iter::once(self.page))?)
-    }
-
     fn insert(&mut self, text: &[u8]) -> Result<()> {
         if self.code(text).is_some() {
             return Ok(());
         }
-        if SLOTS_PER_STRING * self.page.len() >= self.slots.len() {
+        if SLOTS_PER_STRING * self.dictionary.len() >= self.slots.len() {
             let larger = memory::zeroed(2 * self.slots.len())?;
             let old = std::mem::replace(&mut self.slots, larger);
             old.into_iter().filter(|slot| slot.len > 0).for_each(|slot| self.place(slot));
         }
-        self.place(Outline { code: self.page.len() as u32, ..Outline::of(text) });
-        self.page.push(text)
+        self.place(Outline { code: self.dictionary.len() as u32, ..Outline::of(text) });
+        self.dictionary.push(text)
     }
 
     fn avoid_collisions(&mut self) -> Result<()> {
         if self.slots.len() > LEAST_SLOTS {
             return Ok(());
         }
-        let outlines = memory::collect(
-            (0..self.page.len())
-                .map(|code| Outline { code: code as u32, ..Outline::of(self.page.text(code)) }),
-        )?;
+        let outlines =
+            memory::collect((0..self.dictionary.len()).map(|code| Outline {
+                code: code as u32,
+                ..Outline::of(self.dictionary.text(code))
+            }))?;
         let collisions = |&factor: &u64| {
             let mut is_taken = [false; LEAST_SLOTS];
             outlines

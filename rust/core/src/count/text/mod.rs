@@ -30,12 +30,12 @@ pub fn encode_texts(column: &dyn Texts, runner: Runner) -> Result<(Vec<u32>, Dic
         })?;
         Ok(missed)
     })?;
-    let mut dictionary = common.into_dictionary()?;
+    let mut dictionary = common.dictionary;
     let mut items = memory::with_capacity(missed.iter().map(Vec::len).sum())?;
     items.extend(missed.into_iter().flatten());
     if !items.is_empty() {
         let (later_codes, later) = rare::encode(&Picked { column, items: &items }, runner)?;
-        let first = dictionary.append(later)?;
+        let first = dictionary.append(&later)?;
         items.iter().zip(later_codes).for_each(|(&item, code)| codes[item] = first + code);
     }
     Ok((codes, dictionary))

@@ -5,18 +5,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::quality::FixedState;
 
-use super::dictionary::Page;
 use super::{Dictionary, TASK_TEXTS, for_each_block};
 use crate::count::encode_keys;
-use crate::exec::simd::prefetch;
+use crate::exec::simd::{bit_mask, prefetch, set_bits};
 use crate::keys::{BLOCK, Key, Texts};
 use crate::{Error, Result, Runner, memory};
 
 /// Of a billion strings, two share a hash under one seed in forty. Only strings that change while
 /// they are read fail under all of these.
 const SEEDS: u64 = 8;
-/// Marks an entry that has become the page and the position of its string.
-const COPIED: u64 = 1 << 63;
+/// Strings that are copied in the time of a cache miss.
+const AHEAD: usize = 16;
 
 pub(super) fn encode(column: &dyn Texts, runner: Runner) -> Result<(Vec<u32>, Dictionary)> {
     encode_with(column, |seed, text| FixedState::with_seed(seed).hash_one(text), runner)
@@ -30,10 +29,10 @@ fn encode_with(
     for seed in 0..SEEDS {
         let (mut codes, distinct) = number_hashes(column, |text| hash(seed, text), runner)?;
         let places = first_holders(&codes, distinct, runner)?;
-        let pages = copy_firsts(column, &codes, &places, runner)?;
-        match check(column, &mut codes, &places, &pages, runner) {
+        let dictionary = copy(&find_firsts(column, &codes, &places, runner)?, &places, runner)?;
+        match check(column, &mut codes, &places, &dictionary, runner) {
             Err(Error::LabelsChanged) => {}
-            checked => return checked.and(Dictionary::new(pages)).map(|texts| (codes, texts)),
+            checked => return checked.map(|()| (codes, dictionary)),
         }
     }
     Err(Error::LabelsChanged)
@@ -57,7 +56,7 @@ fn number_hashes(
 
 /// Stands for an item: the earlier, the larger.
 fn rank_of(item: usize) -> u64 {
-    COPIED - 1 - item as u64
+    u64::MAX - item as u64
 }
 
 /// The rank of the first item of each code.
@@ -79,59 +78,77 @@ fn first_holders(codes: &[u32], distinct: usize, runner: Runner) -> Result<Vec<A
     Ok(holders)
 }
 
-/// A page for each task, of the strings that first appear there. Their holders become their places.
-fn copy_firsts(
-    column: &dyn Texts,
+/// The strings that first appear in one task, with their codes.
+struct Firsts<'a> {
+    texts: Vec<(&'a [u8], u32)>,
+    bytes: usize,
+}
+
+fn find_firsts<'a>(
+    column: &'a dyn Texts,
     codes: &[u32],
     holders: &[AtomicU64],
     runner: Runner,
-) -> Result<Vec<Page>> {
-    let scratch = || memory::collect((0..TASK_TEXTS.min(column.count())).map(|_| &[][..]));
-    runner.map_with(codes.chunks(TASK_TEXTS).enumerate(), scratch, |texts, (task, codes)| {
-        column.fill(task * TASK_TEXTS, &mut texts[..codes.len()])?;
-        let mut firsts = memory::with_capacity(codes.len())?;
-        for (start, block) in (0..).step_by(BLOCK).zip(codes.chunks(BLOCK)) {
-            block.iter().for_each(|&code| prefetch(holders, code as usize));
-            let is_first = |&index: &usize| {
-                holders[codes[index] as usize].load(Relaxed) == rank_of(task * TASK_TEXTS + index)
-            };
-            firsts.extend((start..start + block.len()).filter(is_first));
+) -> Result<Vec<Firsts<'a>>> {
+    runner.map(codes.chunks(TASK_TEXTS).enumerate(), |(task, codes)| {
+        let (mut texts, mut buffer) = (Vec::new(), [&[][..]; BLOCK]);
+        for (start, codes) in (task * TASK_TEXTS..).step_by(BLOCK).zip(codes.chunks(BLOCK)) {
+            codes.iter().for_each(|&code| prefetch(holders, code as usize));
+            column.fill(start, &mut buffer[..codes.len()])?;
+            texts.try_reserve(codes.len())?;
+            for (word, codes) in (0..).step_by(64).zip(codes.chunks(64)) {
+                let firsts = bit_mask(codes.len(), |bit| {
+                    holders[codes[bit] as usize].load(Relaxed) == rank_of(start + word + bit)
+                });
+                texts.extend(set_bits(firsts).map(|bit| (buffer[word + bit], codes[bit])));
+            }
         }
-        let mut page = Page::with_capacity(
-            firsts.len(),
-            firsts.iter().map(|&index| texts[index].len()).sum(),
-        )?;
-        for index in firsts {
-            holders[codes[index] as usize]
-                .store(COPIED | (task * TASK_TEXTS + page.len()) as u64, Relaxed);
-            page.push(texts[index])?;
-        }
-        Ok(page)
+        Ok(Firsts { bytes: texts.iter().map(|first| first.0.len()).sum(), texts })
     })
 }
 
-/// Numbers the strings as they first appear, and fails unless every item equals its copy.
+/// Copies the strings as they first appear, and writes the place of each code among them.
+fn copy(tasks: &[Firsts], places: &[AtomicU64], runner: Runner) -> Result<Dictionary> {
+    let (sizes, lens) = (tasks.iter().map(|t| t.bytes), tasks.iter().map(|t| t.texts.len()));
+    let mut bytes: Vec<u8> = memory::zeroed(sizes.clone().sum())?;
+    let mut ends = memory::zeroed(places.len())?;
+    let limits =
+        memory::running_sums(sizes.clone())?.into_iter().zip(memory::running_sums(lens.clone())?);
+    let outputs = memory::pieces(&mut bytes, sizes).zip(memory::pieces(&mut ends, lens));
+    runner.map(tasks.iter().zip(limits).zip(outputs), |((task, limit), (bytes, ends))| {
+        let (first_byte, first_place, mut filled) =
+            (limit.0 - bytes.len(), limit.1 - ends.len(), 0);
+        for (index, &(text, code)) in task.texts.iter().enumerate() {
+            task.texts.get(index + AHEAD).inspect(|later| prefetch(places, later.1 as usize));
+            bytes[filled..][..text.len()].copy_from_slice(text);
+            filled += text.len();
+            ends[index] = first_byte + filled;
+            places[code as usize].store((first_place + index) as u64, Relaxed);
+        }
+        Ok(())
+    })?;
+    Ok(Dictionary { bytes, ends })
+}
+
+/// Turns the codes into places, and fails unless every item equals its copy.
 fn check(
     column: &dyn Texts,
     codes: &mut [u32],
     places: &[AtomicU64],
-    pages: &[Page],
+    dictionary: &Dictionary,
     runner: Runner,
 ) -> Result<()> {
-    let ends = memory::running_sums(pages.iter().map(Page::len))?;
     runner.map(codes.chunks_mut(TASK_TEXTS).enumerate(), |(task, codes)| {
-        let (mut found, mut copies) = ([(0, 0); BLOCK], [&[][..]; BLOCK]);
+        let mut copies = [&[][..]; BLOCK];
         for_each_block(column, task * TASK_TEXTS, codes, |_, texts, codes| {
             // Each step is a loop of its own, so that its cache misses overlap.
             codes.iter().for_each(|&code| prefetch(places, code as usize));
-            for (found, code) in found.iter_mut().zip(codes.iter_mut()) {
-                let place = (places[*code as usize].load(Relaxed) & !COPIED) as usize;
-                let (page, index) = (place / TASK_TEXTS, place % TASK_TEXTS);
-                pages[page].prefetch(index);
-                (*found, *code) = ((page, index), (ends[page] - pages[page].len() + index) as u32);
+            for code in codes.iter_mut() {
+                *code = places[*code as usize].load(Relaxed) as u32;
+                dictionary.prefetch(*code as usize);
             }
-            for (copy, &(page, index)) in copies.iter_mut().zip(&found[..codes.len()]) {
-                *copy = pages[page].text(index);
+            for (copy, &code) in copies.iter_mut().zip(&*codes) {
+                *copy = dictionary.text(code as usize);
                 prefetch(copy, 0);
                 prefetch(copy, copy.len().saturating_sub(1));
             }
@@ -151,8 +168,7 @@ mod tests {
         let column = FixedWidth { bytes: b"abaxab", width: 2 };
         let weak = |seed: u64, text: &[u8]| text[usize::from(seed > 1)].into();
         let (codes, dictionary) = encode_with(&column, weak, Runner::new(1)).unwrap();
-        let texts: Vec<_> =
-            codes.iter().map(|&code| dictionary.text(code as usize).unwrap()).collect();
+        let texts: Vec<_> = codes.iter().map(|&code| dictionary.text(code as usize)).collect();
         assert_eq!(texts, [b"ab", b"ax", b"ab"]);
     }
 }
