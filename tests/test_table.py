@@ -281,3 +281,14 @@ def test_sums_of_sparse_tables_and_of_full_ones(n_labels):
     whole = Contingency(true, pred, **options)
     assert ps.compare(total) == ps.compare(whole)
     assert cells(total) == cells(whole)
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i8", "u8"])
+def test_sums_at_both_ends_of_an_integer_type(dtype):
+    limits = np.iinfo(dtype)
+    for first in (limits.min, limits.max - 255):
+        labels = np.array(range(first, first + 256), dtype)
+        total = Contingency(labels, labels) + Contingency(labels[::2], labels[::2])
+        assert total.true_labels.dtype == dtype
+        assert total.true_labels.tolist() == labels.tolist()
+        assert total.to_dense().diagonal().tolist() == [2, 1] * 128

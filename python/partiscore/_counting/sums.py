@@ -13,7 +13,7 @@ import numpy as np
 from partiscore import _partiscore
 from partiscore._counting.labelled import Axis, Labelled
 from partiscore._inputs.counts import blaming
-from partiscore._inputs.forms import as_objects, object_array
+from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.labels import Keys, from_array
 from partiscore._inputs.values import concatenate
 from partiscore._partiscore import Table
@@ -116,7 +116,7 @@ class Union:
         missing = np.concatenate([axis.missing for axis in axes])
         has_gaps = missing.any()
         present = concatenate([a.values[~a.missing] if has_gaps else a.values for a in axes])
-        present_codes, values, _ = from_array(present).factorize()
+        present_codes, values = _codes_of(present)
         self._missing_code = values.size
         self._values = values if values.size else np.zeros(1, np.int64)
         codes = np.full(missing.size, self._missing_code, np.int64)
@@ -135,3 +135,14 @@ class Union:
         within = None if self._groups is None else self._groups.axis(groups)
         values = self._values.take(codes, mode="clip")
         return Axis(values, codes == self._missing_code, keys >= self.size, within=within)
+
+
+def _codes_of(labels: Array) -> tuple[Array, Array]:
+    """A code for each label, and the label of each code. Close integers need no numbering."""
+    if labels.dtype.kind in "iu" and labels.size:
+        low = labels.min()
+        if (span := int(labels.max()) - int(low) + 1) <= labels.size:
+            # Both sums may wrap, and in the same way.
+            codes = np.subtract(labels, low, dtype=np.int64, casting="unsafe")
+            return codes, np.arange(span).astype(labels.dtype) + low
+    return from_array(labels).factorize()[:2]
