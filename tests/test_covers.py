@@ -167,3 +167,8 @@ def test_a_dict_of_each_item_s_groups():
         with pytest.warns(ps.LabelWarning, match="turn it round"):
             ps.compare_covers(given, [{0, 1}, {1, 2, 3}])
     assert ps.compare_covers({"a": {0, 1}, "b": {1, 2, 3}}, [{0, 1}, {1, 2, 3}])["omega"] == 1
+
+
+def test_unhashable_ids_in_named_groups_name_their_argument():
+    with pytest.raises(ValueError, match="ids of groups_true"):
+        ps.compare_covers({"a": [[1, 2]]}, [{1}])

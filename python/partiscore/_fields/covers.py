@@ -21,8 +21,8 @@ from partiscore._support.warn import warn
 
 _OF_GROUPS = ["overlapping_nmi", "overlapping_nmi_lfk", "best_match_f"]
 _OF_PAIRS = ["omega", "bcubed_precision", "bcubed_recall", "bcubed_f"]
-_SAMPLED_SIZE = 8
 _MEASURES = [*_OF_GROUPS[:2], _OF_PAIRS[0], _OF_GROUPS[2], *_OF_PAIRS[1:]]
+_SAMPLED_PER_GROUP = 8
 _N_ITEMS = Rule(
     "an int in the range [0, 2**53]", lambda n: integer(0).accepts(n) and n <= 2**53
 ).or_none()
@@ -158,6 +158,15 @@ def _are_disjoint(codes: list[Any], n_ids: int) -> bool:
     return not is_true[codes[1]].any()
 
 
+def _has_fewer_items_than_groups(groups: Groups) -> bool:
+    """Real covers seldom do. Judged from the first members."""
+    n_groups = groups.sizes.size
+    try:
+        return 0 < len(set(groups.ids[: _SAMPLED_PER_GROUP * n_groups])) < n_groups
+    except TypeError:  # numbering the ids gives the clear error
+        return False
+
+
 def _read_cover(source: Any, name: str) -> Groups:
     if is_instance(source, "pandas", "DataFrame") or is_instance(source, "polars", "DataFrame"):
         raise invalid("compare_covers", name, "the ids in each group, not a frame", source)
@@ -173,8 +182,7 @@ def _read_cover(source: Any, name: str) -> Groups:
                 f"{name} looks like a matrix of memberships, but each row is read as the ids of a "
                 "group; pass scipy.sparse.csr_array(matrix), with items as rows"
             )
-        # Groups are nearly always fewer than their items.
-        if groups.names and 0 < len(set(groups.ids[: _SAMPLED_SIZE * sizes.size])) < sizes.size:
+        if groups.names and _has_fewer_items_than_groups(groups):
             warn(
                 f"{name} seems to give the groups of each id, but each value is read as the ids of "
                 "a group; turn it round, or pass its values as a list if that is meant"
