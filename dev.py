@@ -1,6 +1,6 @@
 """Build partiscore into .venv, and run it. This needs only Python and Rust.
 
-python dev.py demo          score ten million labels, and rank clusterings of real data
+python dev.py demo          score ten million labels, and rank and merge clusterings of real data
 python dev.py test          the Rust and Python tests, and the manual's examples
 python dev.py lint          formatters, linters and type checks
 python dev.py docs          build the manual into site/

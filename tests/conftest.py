@@ -43,3 +43,9 @@ def _restore_machine_settings():
     yield
     ps.set_num_threads(threads)
     _partiscore.use_instructions(instructions)
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = {report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])}
+    for reason in sorted(each for each in reasons if "engine" in each):
+        terminalreporter.write_line(reason, yellow=True)

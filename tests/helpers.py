@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,11 @@ import partiscore as ps
 DATA = Path(__file__).parent / "data"
 MEANS = ["min", "geometric", "arithmetic", "max"]
 BOUNDS = [*MEANS, "joint"]
+
+N = 120
+TRUE = [i // 6 for i in range(N)]
+PRED = [i // 4 for i in range(N)]
+ARI = 0.5697758496023138  # scikit-learn
 
 matrix = ps.Contingency.from_matrix
 
@@ -82,6 +88,17 @@ def assert_row(board, row, table, measures):
             name,
             row,
         )
+
+
+def flagged(call):
+    """Whether a call is refused or gives a LabelWarning."""
+    with warnings.catch_warnings(record=True) as seen:
+        warnings.simplefilter("always")
+        try:
+            call()
+        except (ValueError, TypeError):
+            return True
+    return any(issubclass(each.category, ps.LabelWarning) for each in seen)
 
 
 def cells(table):

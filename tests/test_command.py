@@ -29,8 +29,10 @@ EXPECTED = pd.DataFrame(
 ).to_dict("records")
 
 
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
+@pytest.fixture(params=["in memory", "in DuckDB"])
+def run(capsys, tmp_path, monkeypatch, request):
+    if request.param == "in DuckDB":
+        monkeypatch.setattr("partiscore._cli.commands.compare._MOST_FETCHED", 0)
     monkeypatch.chdir(tmp_path)
 
     def run(*words, status=0, **files):
@@ -61,6 +63,7 @@ def run(capsys, tmp_path, monkeypatch):
         CLEAN.replace(",", " , "),
         CLEAN.replace(",,", ",N/A,"),
         "Results of the runs\n" + CLEAN,
+        "Title,,,\n" + CLEAN,
     ],
 )
 def test_every_way_of_saving_scores_alike(run, text):
@@ -146,7 +149,6 @@ TWO = ["a.csv", "b.csv"]
         (["a.csv", *FLAGS], {"a": CLEAN + "v,a,1,1\n" * 30_000 + "w,a\n"}, "ragged row"),
         (["a.csv", *FLAGS], {"a": CLEAN + "  \n"}, "only spaces"),
         (["a.csv", *FLAGS], {"a": CLEAN.replace("\n", "\r\n", 3)}, "mixed line endings"),
-        (["a.csv", *FLAGS], {"a": "Title,,,\n" + CLEAN}, "'Title', 'column1'"),
         (["a.csv", *FLAGS], {"a": CLEAN.splitlines()[0]}, "no rows"),
         (["a.csv", *FLAGS], {"a": ""}, "no rows"),
         (["absent.csv"], {}, "not a file"),

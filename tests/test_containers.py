@@ -293,3 +293,15 @@ def test_polars_needs_no_pyarrow():
 def test_more_than_2_to_the_32_items_in_one_cell():
     labels = np.broadcast_to(np.int8(1), 2**32 + 5)
     assert cells(ps.Contingency(labels, labels)) == [(1, 1, 2**32 + 5)]
+
+
+@pytest.mark.parametrize("noise", [0, 0.3, 1])
+def test_large_clusters_that_mostly_agree_are_counted_right(noise):
+    rng = np.random.default_rng(0)
+    true = rng.zipf(1.2, 400_000) % 9_000 - 5
+    pred = np.where(rng.random(true.size) < noise, rng.permutation(true), true) * 7 % 9_001
+    table = ps.Contingency(true, pred).to_sparse().tocoo()
+    cells, counts = np.unique(true * 10_000 + pred, return_counts=True)
+    rows, cols = np.unique(true)[table.row], np.unique(pred)[table.col]
+    assert np.array_equal(rows * 10_000 + cols, cells)
+    assert np.array_equal(table.data, counts)

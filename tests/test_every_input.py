@@ -131,16 +131,21 @@ def elements(column):
     ]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("container", CONTAINERS)
-@pytest.mark.parametrize("has_nulls", [False, True])
+CASES = [
+    (container, kind, has_nulls)
+    for container, make in CONTAINERS.items()
+    for kind, (labels, _, _) in KINDS.items()
+    for has_nulls in (False, True)
+    if make([*labels, *[None] * has_nulls], kind) is not None
+]
+
+
+@pytest.mark.parametrize(("container", "kind", "has_nulls"), CASES)
 def test_labels_are_equal_where_python_says_so(container, kind, has_nulls):
     rng = np.random.default_rng([len(container), len(kind), has_nulls])
     choices = [*KINDS[kind][0], *[None] * has_nulls]
     labels = [choices[i] for i in [*range(len(choices)), *rng.integers(0, len(choices), 9)]]
     column, other = CONTAINERS[container](labels, kind), rng.integers(0, 3, len(labels))
-    if column is None:
-        pytest.skip("this container cannot hold these labels")
     codes = np.array([labels.index(label) for label in labels])
     expected = ps.compare(codes, other)
 

@@ -1,8 +1,11 @@
 """Every example in the README, the manual and the docstrings."""
 
+import contextlib
 import doctest
 import inspect
+import io
 import re
+import shlex
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -10,12 +13,13 @@ import numpy as np
 import pytest
 
 import partiscore as ps
+from partiscore._cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PUBLIC = {
     f"{module.__name__}.{name}": getattr(module, name)
     for module in (ps, ps.plot, ps.study)
@@ -31,11 +35,24 @@ def run_session(text, names):
     names.update(session.globs)
 
 
+def run_commands(text):
+    status = None
+    for line, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            if line == "echo $?":
+                print(status)
+            else:
+                status = main(shlex.split(line)[1:])
+        assert printed.getvalue() == expected
+
+
 def run_blocks(blocks):
     names = {"np": np, "ps": ps}
     for language, code in blocks:
         if language == "pycon":
             run_session(code, names)
+        elif language == "console":
+            run_commands(code)
         else:
             exec(code, names)
     plt.close("all")

@@ -12,6 +12,7 @@ import pytest
 
 import partiscore as ps
 from helpers import DATA, matrix
+from reference.results import stored_results
 
 TABLE = matrix([[5, 1, 2], [1, 4, 0], [0, 1, 3]])
 F2 = partial(ps.pair_f_score, beta=2)
@@ -121,3 +122,16 @@ ps.Contingency.from_counts([0], [0], [1], missing="skip")
     command = [sys.executable, "-m", "mypy", "--strict", "-c", program]
     printed = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
     assert [line.split(":")[1] for line in printed.splitlines() if ": error" in line] == ["4", "5"]
+
+
+def test_results_stored_by_the_release_with_scoreboards_open():
+    found = pickle.loads((DATA / "results_fcea7bd.pickle").read_bytes())
+    made = stored_results()
+    assert list(found) == list(made)
+    for name, result in found.items():
+        assert type(result) is type(made[name])
+        assert repr(result) == repr(made[name]), name
+    assert found["runs"].best("vi")["prediction"] == "fine"
+    assert found["Report"].table == made["Report"].table
+    with pytest.raises(ValueError, match="aggregate"):
+        found["groups"].best("ari")

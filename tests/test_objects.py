@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 
 import partiscore as ps
 from helpers import matrix
-from reference import oracle
+from reference import definitions, oracle
 
 THRESHOLDS = [0.05, 0.1, 0.2, 1 / 3, 0.5, 0.55, 0.75, 1]
 
@@ -117,3 +117,22 @@ def test_the_ways_out_suit_masks():
         ps.seg_score(masks, masks)
     with pytest.raises(ValueError, match="the background's label"):
         ps.seg_score(np.ma.masked_equal(masks[0], 0), masks[0])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_void_follows_its_definition(seed):
+    rng = np.random.default_rng(seed)
+    true = np.sort(rng.integers(0, 9, 80))
+    pred = np.where(rng.random(80) < 0.15, rng.integers(0, 11, 80), true)
+    true = np.where((rng.random(80) < 0.2) | (true == 3), -1, true)
+    for threshold in (0.51, 0.8):
+        row = ps.match_instances(true, pred, thresholds=threshold, void=-1).best("f1")
+        tp, fp, fn, total = definitions.matches_with_void(true, pred, -1, threshold)
+        assert (row["tp"], row["fp"], row["fn"]) == (tp, fp, fn)
+        assert row["panoptic_quality"] == pytest.approx(total / (tp + (fp + fn) / 2))
+
+
+def test_void_is_not_the_background():
+    with pytest.raises(ValueError, match="both background and void"):
+        ps.match_instances([0, 1], [0, 1], void=0)
+    assert ps.match_instances([0, 0], [1, 1], void=0, background=None, thresholds=0.5)["f1"] == 1

@@ -64,3 +64,19 @@ def test_cost_follows_the_cells():
     report = ps.compare(true, np.roll(true, 1), "all")
     assert report["element_centric_score"] == approx(5 / 9, rel=1e-14)
     assert report["normalized_clustering_accuracy_score"] == approx(2 / 3, rel=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(300, 300), (400, 250), (250, 400)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowded_matching_is_scipys(shape, seed):
+    from scipy.optimize import linear_sum_assignment
+
+    rng = np.random.default_rng(seed)
+    true, pred = (rng.integers(0, lines, 9_000) for lines in shape)
+    counts = np.zeros(shape)
+    np.add.at(counts, (true, pred), 1)
+    overlaps = 2 * counts / (counts.sum(1, keepdims=True) + counts.sum(0))
+    best = overlaps[linear_sum_assignment(overlaps, maximize=True)].sum()
+    found = ps.compare_entities(true, pred)
+    recall = found["recall"][list(found["measure"]).index("ceaf_e")]
+    assert recall == pytest.approx(best / len(counts), rel=1e-13)

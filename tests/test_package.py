@@ -1,7 +1,7 @@
 """The package as a whole: its names, its imports, and its threads."""
 
-import ast
 import graphlib
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +11,7 @@ import partiscore as ps
 from helpers import run_python
 from partiscore._measures.registry import MEASURES
 
+ROOT = Path(__file__).parents[1]
 OPTIONAL = "scipy sklearn pandas polars pyarrow dask joblib tqdm matplotlib threadpoolctl".split()  # noqa: SIM905
 
 
@@ -22,26 +23,59 @@ def test_the_public_names():
         list_measures pair_confusion_matrix pair_counts pairwise_scores patch_sklearn
         Interval Scoreboard compare_cuts compare_many compare_thresholds confidence_interval
         dendrogram_purity_score CoverReport aggregated_jaccard_score compare_covers compare_entities
-        estimate_from_sample match_instances seg_score item_agreement relabel
+        estimate_from_sample match_instances seg_score item_agreement relabel make_scorer
+        cluster_stability consensus_labels item_stability compare_settings compare_memberships
         select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}
     assert public == set(ps.__all__) == {*MEASURES, *others.split()}
-    assert dir(ps.plot) == ["consensus", "contingency", "flow", "scores", "similarity", "tradeoff"]
+    assert dir(ps.plot) == [
+        "consensus",
+        "contingency",
+        "flow",
+        "scores",
+        "similarity",
+        "stability",
+        "tradeoff",
+    ]
     assert dir(ps.study) == ["parametric_table", "property_rates"]
 
 
-def test_imports_go_one_way():
-    root, needs = Path(ps.__file__).parent, {}
-    for path in root.glob("_*/*.py"):
+def documented_folders(part):
+    """The rank of each folder of one part in the table of `docs/architecture.md`."""
+    table = (ROOT / "docs/architecture.md").read_text("utf-8").split(f"| **`{part}`**")[1]
+    rows = re.split(r"\n\n|\| \*\*", table)[0].splitlines()[1:]
+    names = [name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[1])]
+    assert set(names) == {x.name for x in (ROOT / part).iterdir() if x.is_dir()} - {"__pycache__"}
+    return {name: rank for rank, name in enumerate(names)}
+
+
+@pytest.mark.parametrize(
+    ("part", "files", "mention"),
+    [
+        ("python/partiscore", "*.py", r"(?:from|import) partiscore\.(\w+)"),
+        ("rust/core/src", "*.rs", r"\bcrate::(\w+)"),
+        ("rust/bindings/src", "*.rs", r"\bcrate::(\w+)"),
+    ],
+)
+def test_a_folder_imports_only_from_those_above_it(part, files, mention):
+    ranks, n_imports = documented_folders(part), 0
+    for folder, rank in ranks.items():
+        for path in (ROOT / part / folder).rglob(files):
+            for used in ranks.keys() & re.findall(mention, path.read_text("utf-8")):
+                assert ranks[used] <= rank, f"{path} imports {used}"
+                n_imports += used != folder
+    assert n_imports
+
+
+def test_no_modules_import_each_other():
+    root, needs = ROOT / "python", {}
+    for path in root.glob("partiscore/_*/**/*.py"):
         module = ".".join(path.relative_to(root).with_suffix("").parts)
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("partiscore._"):
-                other = node.module.removeprefix("partiscore.")
-                folders = module.partition(".")[0], other.partition(".")[0]
-                user, used = (module, other) if folders[0] == folders[1] else folders
-                needs.setdefault(user, set()).add(used)
-    assert "_counting" in needs["_table"]
+        needs[module] = re.findall(
+            r"^from (partiscore\.\S+)", path.read_text("utf-8"), re.MULTILINE
+        )
+    assert "partiscore._counting.dispatch" in needs["partiscore._table.contingency"]
     graphlib.TopologicalSorter(needs).prepare()
 
 

@@ -37,7 +37,7 @@ def test_a_huge_table_is_pooled(ax):
 def test_labels_are_plain_and_short(ax):
     labels = [r"$\nonsense{$", "long " * 30 + "end"]
     assert plot.similarity(np.eye(2), labels, ax=ax) is ax
-    assert names(ax.yaxis) == [labels[0], "long long l…ong long end"]
+    assert names(ax.yaxis) == [labels[0], "long long long …ng long long end"]
 
 
 def test_consensus_curve(ax):
@@ -127,7 +127,7 @@ def test_a_flow_shows_what_it_folds_away_and_keeps_ordered_categories(ax):
     )
     plot.flow({"stage": stages, "entity": np.arange(40_000) // 2}, ax=ax)
     assert nodes(ax, 0) == ["late", "early", "mid", "missing"]
-    assert nodes(ax, 1)[-1] == "other (19,985)"
+    assert nodes(ax, 1)[-1] == "other (19,977)"
     assert sum(bar.get_height() for bar in ax.patches) == pytest.approx(2)
 
 
@@ -139,7 +139,7 @@ def test_runs_are_dots_with_the_best_ringed(ax):
     for form in (board, pd.DataFrame(board)):
         ax.clear()
         assert plot.scores(form, ax=ax) is ax
-        assert (names(ax.yaxis), ax.lines[0].get_xdata().tolist()) == (["bad", "good"], [-0.5, 1])
+        assert (names(ax.yaxis), ax.lines[0].get_xdata().tolist()) == (["good", "bad"], [1, -0.5])
         assert [ring.get_offsets()[0, 0] for ring in ax.collections[1::2]] == [1, 0]
 
 
@@ -162,3 +162,132 @@ def test_the_other_plots_take_frames(ax):
     assert names(ax.yaxis) == ["p", "q"]
     plot.consensus(pd.DataFrame({"candidates": [2, 3], "index": [0.1, 0.9], "std": 0.0}), ax=ax)
     assert ax.collections[-1].get_offsets().tolist() == [[3, 0.9]]
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.mark.parametrize("ending", ["-positive, alpha-beta T cell", " and so on" * 9])
+def test_long_names_stay_distinct(ending):
+    labels = [
+        f"central memory of type CD{n}{ending}" for n in (4, 8, "4" + "x" * 40, "4" + "x" * 41)
+    ]
+    shown = names(plot.contingency(ps.Contingency(labels, range(4))).yaxis)
+    assert len(set(shown)) == 4
+    assert max(map(len, shown)) <= 38
+
+
+def test_every_cluster_is_named_and_text_sorts_as_numbers():
+    clusters = [str(i) for i in range(37)]
+    ax = plot.contingency(ps.Contingency(np.arange(370) % 10, clusters * 10), order="label")
+    assert names(ax.xaxis) == clusters
+
+
+def rings(ax):
+    hollow = [each for each in ax.collections if not len(each.get_facecolors())]
+    return [x for each in hollow for x in each.get_offsets()[:, 0]]
+
+
+def test_a_ring_needs_a_known_direction():
+    board = ps.compare_many([0, 0, 1, 1], {"bad": [0, 1, 0, 1], "good": [0, 0, 1, 1]}, {"d": "vi"})
+    assert rings(plot.scores(board)) == [0]
+    assert rings(plot.scores(pd.DataFrame(board))) == []
+
+
+def test_both_matrices_share_a_scale_and_a_frame_keeps_its_names():
+    frame = pd.DataFrame(np.ones((2, 3)), ["coarse", "fine"], [*"abc"])
+    ax, other = plot.similarity(frame, vmin=0, vmax=2), plot.contingency(frame, scale="log")
+    assert (names(ax.yaxis), names(ax.xaxis)) == (["coarse", "fine"], [*"abc"])
+    assert (ax.images[0].get_clim(), ax.images[0].cmap) == ((0, 2), other.images[0].cmap)
+    assert type(other.images[0].norm).__name__ == "LogNorm"
+
+
+def test_tradeoff_takes_options_and_calls_only_k_k():
+    runs = [[0, 0, 1, 1, 1], [0, 1, 2, 3, 3]]
+    for settings, title in (((0.5, 1.5), "setting"), ((2, 4), "k")):
+        ax = plot.tradeoff(
+            [0, 0, 1, 1, None], dict(zip(settings, runs, strict=True)), missing="drop"
+        )
+        assert (ax.get_xlabel(), ax.lines[1].get_ydata().tolist()) == (title, [1, 0.5])
+
+
+def colours(ax, x):
+    bars = sorted((bar for bar in ax.patches if round(bar.get_x()) == x), key=lambda b: b.get_y())
+    return dict(zip(nodes(ax, x), (bar.get_facecolor() for bar in bars), strict=True))
+
+
+def test_colour_follows_a_cluster_and_never_repeats_in_a_column():
+    first = np.arange(400) % 20
+    split = np.where(np.arange(400) % 100 == 0, 20, 19 - first)
+    ax = plot.flow({"a": first, "b": split})
+    left, right = colours(ax, 0), colours(ax, 1)
+    assert all(left[str(i)] == right[str(19 - i)] for i in range(20))
+    assert len(set(right.values())) == 21
+    ax = plot.flow({"a": first, "b": split}, colors={20: "red", 19: "blue"}, max_clusters=21)
+    assert (colours(ax, 1)["20"], colours(ax, 0)["0"]) == ((1, 0, 0, 1), (0, 0, 1, 1))
+    assert nodes(plot.flow({"a": first, "b": split}, max_clusters=3), 0)[-1] == "other (18)"
+
+
+def seeded_runs():
+    rng = np.random.default_rng(0)
+    kinds = np.array([f"CD{i}+/CD45RA+ naive cytotoxic T cell of the blood" for i in range(12)])
+    true = rng.integers(0, 12, 2000)
+    noisy = lambda k: np.where(rng.random(2000) < 0.3, rng.integers(0, k, 2000), true % k)  # noqa: E731
+    settings = {k: {f"leiden_{k}_seed{i}": noisy(k) for i in range(3)} for k in (4, 8, 12, 20, 40)}
+    return (
+        kinds[true],
+        settings,
+        pd.DataFrame({k: x for own in settings.values() for k, x in own.items()}),
+    )
+
+
+def test_measures_get_a_panel_each_or_a_heat_map_and_settings_their_spread():
+    true, settings, runs = seeded_runs()
+    first = plot.scores(ps.compare_many(true, runs, ["ari", "bcubed_f_score"]))
+    assert [ax.get_xlabel() for ax in first.figure.axes] == ["ARI", "B-cubed F"]
+    assert (np.diff(first.lines[0].get_xdata()) <= 0).all()
+    assert plot.scores(ps.compare_many(true, runs)).images[0].get_array().shape == (15, 8)
+    board = ps.compare_settings(settings, true, ["ari"])
+    ax = plot.scores(board, "ari")
+    assert ax.lines[0].get_xdata().tolist() == list(settings)
+    assert ax.collections[0].get_paths()[0].vertices[:, 1].max() == max(
+        board["ari"] + board["adjusted_rand_score_std"]
+    )
+
+
+def test_stability_is_sorted():
+    ax = plot.stability(ps.cluster_stability([0, 0, 1, 1, 1], [[0, 1, 2, 2, 2]]))
+    assert (names(ax.yaxis), [bar.get_width() for bar in ax.patches]) == (
+        ["1 (3)", "0 (2)"],
+        [1, 0.5],
+    )
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda true, runs: plot.contingency(ps.Contingency(true, runs.iloc[:, -1])),
+        lambda true, runs: plot.contingency(ps.Contingency(true, runs.iloc[:, 6])),
+        lambda true, runs: plot.flow(runs.iloc[:, ::6].assign(truth=true)),
+        lambda true, runs: plot.scores(ps.compare_many(true, runs)),
+        lambda true, runs: plot.scores(ps.compare_many(true, runs, ["ari", "vi", "ami"])),
+        lambda true, runs: plot.similarity(ps.pairwise_scores(runs), runs.columns),
+        lambda true, runs: plot.stability(ps.cluster_stability(true, runs)),
+        lambda true, runs: plot.tradeoff(true, runs),
+    ],
+)
+def test_no_text_overlaps_or_is_cut_off(draw):
+    true, _, runs = seeded_runs()
+    ax = draw(true, runs)
+    ax.figure.canvas.draw()
+    texts = [*ax.texts, ax.xaxis.label, ax.yaxis.label]
+    for axis in (ax.xaxis, ax.yaxis):
+        low, high = sorted(axis.get_view_interval())
+        ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+        texts += [text for place, text in ticks if low <= place <= high]
+    boxes = [text.get_window_extent().padded(-0.5) for text in texts if text.get_text()]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert all(ax.figure.bbox.contains(*corner) for box in boxes for corner in box.get_points())

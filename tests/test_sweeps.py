@@ -13,7 +13,7 @@ from helpers import assert_row, seeded_options, with_gaps
 from partiscore._measures.registry import MEASURES
 from reference import oracle
 
-RUNNING = [name for name, entry in MEASURES.items() if not entry.spec.needs_table]
+RUNNING = [name for name, entry in MEASURES.items() if entry.spec.has_running_update]
 ANY_WEIGHTS = [name for name in RUNNING if not MEASURES[name].spec.needs_whole_counts]
 
 

@@ -70,7 +70,7 @@ def test_a_table_is_immutable_and_owns_its_labels():
 
 def test_classes_and_clusters():
     classes, clusters = pd.DataFrame(TABLE.classes()), pl.DataFrame(TABLE.clusters())
-    assert list(classes) == ["label", "size", "best_match", "overlap", "entropy"]
+    assert list(classes)[:5] == ["label", "size", "best_match", "overlap", "entropy"]
     assert classes.iloc[:, :4].to_numpy().tolist() == [
         ["a", 3, 10, 2],
         ["b", 2, 20, 2],
@@ -263,14 +263,26 @@ def test_labels_stay_text_in_html():
     assert "a&amp;b" in page
 
 
-@pytest.mark.parametrize("kind", [np.int64, str, object])
+@pytest.mark.parametrize("kind", [np.int64, np.uint64, np.float32, str, object])
 def test_labels_are_sorted_in_many_steps_as_in_one(kind, monkeypatch):
     monkeypatch.setattr(order, "_NUMBERS_AT_ONCE", 70)
     monkeypatch.setattr(order, "_OTHERS_AT_ONCE", 50)
-    true, pred = np.random.default_rng(0).integers(0, 900, (2, 3000)).astype(kind)
+    true, pred = np.random.default_rng(0).integers(-450, 450, (2, 3000)).astype(kind)
     expected = sorted(Counter(zip(true.tolist(), pred.tolist(), strict=True)).items())
     found = zip(*(each.tolist() for each in Contingency(true, pred).to_counts()), strict=True)
     assert [((row, col), count) for row, col, count in found] == expected
+
+
+def test_many_strings_that_begin_alike_are_sorted_as_python_sorts_them():
+    rng, letters = np.random.default_rng(0), ["\0", "a", "é", "\uffff", "😀"]
+    ends = (
+        "".join(letters[i] for i in row[: row[0] + 5]) for row in rng.integers(0, 5, (99_000, 9))
+    )
+    names = [
+        start + end
+        for start, end in zip(["", "abcdefg", "abcdefghijklmnop"] * 33_000, ends, strict=True)
+    ]
+    assert Contingency(names, [0] * len(names)).true_labels.tolist() == sorted(set(names))
 
 
 @pytest.mark.parametrize("n_labels", [3, 30, 300, 30_000])

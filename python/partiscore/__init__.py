@@ -7,11 +7,13 @@ Which is best  compare_many, compare_cuts, compare_thresholds
 Is it real     confidence_interval
 Objects        match_instances, aggregated_jaccard_score, seg_score
 Entities       compare_entities, estimate_from_sample
-Overlapping    compare_covers
+Overlapping    compare_covers, compare_memberships
 No truth       pairwise_scores, consensus_index, select_n_clusters
+Many runs      consensus_labels, cluster_stability, item_stability, compare_settings
 What differs   Contingency.overlaps, relabel, item_agreement, partiscore.plot
 Files          the partiscore command
-scikit-learn   the same names as sklearn.metrics; patch_sklearn for code that you cannot edit
+Engines        data= in compare, compare_many, compare_entities and Contingency
+scikit-learn   the same names as sklearn.metrics; make_scorer; patch_sklearn
 
 Every measure takes two sets of labels, or one Contingency.
 """
@@ -20,6 +22,8 @@ import importlib as _importlib
 import typing as _typing
 
 from partiscore import _partiscore
+from partiscore._analysis.consensus import cluster_stability, consensus_labels, item_stability
+from partiscore._analysis.cuts import compare_cuts, dendrogram_purity_score
 from partiscore._analysis.interval import Interval, confidence_interval
 from partiscore._analysis.items import item_agreement, relabel
 from partiscore._analysis.many import compare_many
@@ -27,9 +31,11 @@ from partiscore._analysis.pairwise import consensus_index, pairwise_scores
 from partiscore._analysis.report import Report, compare
 from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._analysis.selection import Selection, select_n_clusters
-from partiscore._analysis.sweeps import compare_cuts, compare_thresholds, dendrogram_purity_score
+from partiscore._analysis.settings import compare_settings
+from partiscore._analysis.thresholds import compare_thresholds
 from partiscore._fields.covers import CoverReport, compare_covers
 from partiscore._fields.entities import compare_entities, estimate_from_sample
+from partiscore._fields.memberships import compare_memberships
 from partiscore._fields.objects import aggregated_jaccard_score, match_instances, seg_score
 from partiscore._measures.description import (
     dom_q0,
@@ -87,6 +93,7 @@ from partiscore._measures.pairs import (
     adjusted_pair_precision_score,
     adjusted_pair_recall_score,
     adjusted_rand_score,
+    balanced_adjusted_rand_score,
     fowlkes_mallows_score,
     hubert_gamma_score,
     mirkin_distance,
@@ -100,6 +107,7 @@ from partiscore._measures.pairs import (
 )
 from partiscore._measures.registry import list_measures
 from partiscore._sklearn.patch import patch_sklearn, unpatch_sklearn
+from partiscore._sklearn.scorer import make_scorer
 from partiscore._support import released as _released
 from partiscore._support import spelling as _spelling
 from partiscore._support import threadpoolctl as _threadpoolctl
@@ -128,21 +136,26 @@ __all__ = [
     "adjusted_pair_recall_score",
     "adjusted_rand_score",
     "aggregated_jaccard_score",
+    "balanced_adjusted_rand_score",
     "bcubed_f_score",
     "bcubed_precision_score",
     "bcubed_recall_score",
     "best_matching",
     "cluster_entropy",
+    "cluster_stability",
     "clustering_accuracy_score",
     "compare",
     "compare_covers",
     "compare_cuts",
     "compare_entities",
     "compare_many",
+    "compare_memberships",
+    "compare_settings",
     "compare_thresholds",
     "completeness_score",
     "confidence_interval",
     "consensus_index",
+    "consensus_labels",
     "contingency_matrix",
     "dendrogram_purity_score",
     "dom_q0",
@@ -161,8 +174,10 @@ __all__ = [
     "information_distance",
     "inverse_purity_score",
     "item_agreement",
+    "item_stability",
     "larsen_aone_score",
     "list_measures",
+    "make_scorer",
     "match_instances",
     "mirkin_distance",
     "misclassification_index",

@@ -5,30 +5,39 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "COVER_MEASURES",
+    "ENTITY_MEASURES",
+    "MEMBERSHIP_MEASURES",
     "VERSION",
     "Column",
     "CountError",
     "Dictionary",
-    "Labeling",
+    "EncodedLabels",
     "Measure",
     "Merges",
+    "NeedsCellsError",
     "Objects",
     "Spec",
+    "Summaries",
     "Table",
     "Truth",
+    "across_groups",
+    "cluster_stability",
+    "consensus_labels",
     "count",
     "count_integers",
     "count_many",
     "cover_scores",
     "encode_objects",
     "entity_scores",
-    "fate_codes",
     "floats_of",
     "get_num_threads",
     "instruction_levels",
     "instructions",
     "interval_of_labelings",
     "interval_of_table",
+    "item_stability",
+    "membership_scores",
     "merge",
     "pairwise",
     "read_arrow",
@@ -37,14 +46,24 @@ __all__ = [
     "sample_estimates",
     "score_groups",
     "set_num_threads",
+    "sorting_order",
     "specs",
     "spread",
+    "treatment_codes",
     "use_instructions",
 ]
 
+COVER_MEASURES: list[str]
+ENTITY_MEASURES: list[str]
+MEMBERSHIP_MEASURES: list[str]
 VERSION: str
 
+_Report = Callable[[float], object]
+_Columns = list[tuple[str, NDArray[np.float64]]]
+_Named = list[tuple[str, list[float]]]
+
 class CountError(ValueError): ...
+class NeedsCellsError(ValueError): ...
 
 @final
 class Column:
@@ -64,6 +83,7 @@ class Column:
 @final
 class Dictionary:
     def texts(self, keys: NDArray[np.int64]) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]: ...
+    def sorting_order(self, keys: NDArray[np.int64]) -> NDArray[np.int64]: ...
 
 @final
 class Spec:
@@ -75,7 +95,11 @@ class Spec:
     bounds: tuple[float, float]
     settings: list[str]
     needs_whole_counts: bool
-    needs_table: bool
+    has_running_update: bool
+    needs_majority: bool
+    needs_bcubed: bool
+    needs_crossings: bool
+    needs_cells: bool
     needs_matching: bool
 
 @final
@@ -124,19 +148,42 @@ class Table:
     def best_matching(self) -> NDArray[np.uint32]: ...
     def line_summaries(
         self, axis: int
-    ) -> tuple[NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64]]: ...
+    ) -> tuple[
+        NDArray[np.uint32], NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]
+    ]: ...
 
 @final
-class Labeling:
+class EncodedLabels:
     @staticmethod
-    def encode(column: Column) -> tuple[Labeling, NDArray[np.int64]]: ...
+    def encode(column: Column) -> tuple[EncodedLabels, NDArray[np.int64]]: ...
     @staticmethod
-    def encode_pairs(first: Column, second: Column) -> tuple[Labeling, list[NDArray[np.int64]]]: ...
-    def set_fates(self, fates: NDArray[np.uint8]) -> None: ...
+    def encode_pairs(
+        first: Column, second: Column
+    ) -> tuple[EncodedLabels, list[NDArray[np.int64]]]: ...
+    def sizes(self) -> NDArray[np.uint64]: ...
+    def set_treatments(self, treatments: NDArray[np.uint8]) -> None: ...
+
+@final
+class Summaries:
+    def __new__(
+        cls,
+        ends: Sequence[int],
+        *,
+        kind: Sequence[int],
+        size: NDArray[np.float64],
+        copies: NDArray[np.float64],
+        shared: NDArray[np.float64],
+        most: NDArray[np.float64],
+        squares: NDArray[np.float64],
+        best_f: NDArray[np.float64],
+        same: NDArray[np.float64],
+    ) -> Summaries: ...
+    def scores(self, measures: Sequence[Measure]) -> list[NDArray[np.float64]]: ...
+    def entity_scores(self, names: Sequence[str]) -> _Named: ...
 
 @final
 class Truth:
-    def __new__(cls, labeling: Labeling, weights: NDArray[Any] | None) -> Truth: ...
+    def __new__(cls, labeling: EncodedLabels, weights: NDArray[Any] | None) -> Truth: ...
     @property
     def fractional(self) -> bool: ...
 
@@ -153,28 +200,45 @@ class Merges:
         truth: Truth,
         stops: NDArray[np.uint32],
         measures: Sequence[Measure],
-        report: Callable[[float], object],
+        report: _Report,
     ) -> list[NDArray[np.float64]]: ...
     def purity(self, truth: Truth) -> float: ...
 
 @final
 class Objects:
     def __new__(cls, thresholds: Sequence[float]) -> Objects: ...
-    def add(self, table: Table, background: Sequence[NDArray[np.bool_]]) -> None: ...
-    def detections(self) -> list[list[float]]: ...
+    def add(
+        self, table: Table, background: Sequence[NDArray[np.bool_]], void: NDArray[np.bool_]
+    ) -> None: ...
+    def detections(self) -> _Named: ...
     def aggregated_jaccard(self) -> float: ...
     def seg(self) -> float: ...
 
-def entity_scores(table: Table, absent: Sequence[int | None]) -> list[list[float]]: ...
+def entity_scores(
+    documents: Sequence[tuple[Table, Sequence[int | None]]], names: Sequence[str]
+) -> _Named: ...
 def sample_estimates(
     table: Table, unsampled: NDArray[np.bool_], by_size: bool, level: float
-) -> list[list[float]]: ...
+) -> _Named: ...
 def cover_scores(
     ids: Sequence[NDArray[np.int64]],
     sizes: Sequence[NDArray[np.uint64]],
     n_items: int | None,
-    wanted: Sequence[bool],
+    names: Sequence[str],
 ) -> list[float]: ...
+def consensus_labels(
+    runs: Sequence[EncodedLabels], by_vi: bool, marks_singletons: bool, report: _Report
+) -> NDArray[np.int64]: ...
+def cluster_stability(
+    labels: EncodedLabels, runs: Sequence[EncodedLabels], report: _Report
+) -> _Columns: ...
+def item_stability(
+    labels: EncodedLabels, runs: Sequence[EncodedLabels], report: _Report
+) -> NDArray[np.float64]: ...
+def across_groups(
+    scores: NDArray[np.float64], predictions: int, is_lower_better: bool, level: float
+) -> _Columns: ...
+def membership_scores(truth: Any, pred: Any, report: _Report) -> list[float]: ...
 def spread(
     truth: Column,
     pred: Column,
@@ -183,21 +247,21 @@ def spread(
     absent: int,
 ) -> NDArray[np.int64]: ...
 def count_many(
-    truth: Labeling, predictions: Sequence[Column], weights: NDArray[Any] | None
+    truth: EncodedLabels, predictions: Sequence[Column], weights: NDArray[Any] | None
 ) -> list[tuple[Table, list[NDArray[np.int64]]]]: ...
 def score_groups(
     tables: Sequence[tuple[Table, NDArray[np.uint32]]], groups: int, measures: Sequence[Measure]
 ) -> list[NDArray[np.float64]]: ...
 def interval_of_table(
-    table: Table, measure: Measure, level: float, report: Callable[[float], object]
+    table: Table, measure: Measure, level: float, report: _Report
 ) -> list[float]: ...
 def interval_of_labelings(
-    labelings: Sequence[Labeling],
-    groups: Labeling | None,
+    labelings: Sequence[EncodedLabels],
+    groups: EncodedLabels | None,
     weights: NDArray[Any] | None,
     measure: Measure,
     level: float,
-    report: Callable[[float], object],
+    report: _Report,
 ) -> list[float]: ...
 def count(
     truth: Column,
@@ -211,9 +275,10 @@ def merge(
 ) -> tuple[Table, list[NDArray[np.int64]]]: ...
 def count_integers(truth: object, pred: object) -> Table | None: ...
 def encode_objects(items: list[Any] | NDArray[Any]) -> tuple[NDArray[Any], list[Any] | None]: ...
+def sorting_order(keys: NDArray[np.uint64]) -> NDArray[np.int64]: ...
 def floats_of(keys: NDArray[np.int64]) -> NDArray[np.float64]: ...
 def pairwise(
-    labelings: Sequence[Sequence[Labeling]],
+    labelings: Sequence[Sequence[EncodedLabels]],
     entries: Literal["all", "upper", "strictly upper"],
     measure: Measure,
     least_overlap: int,
@@ -226,7 +291,7 @@ def read_fixed_width(
 ) -> tuple[Column, Dictionary]: ...
 def read_strings(sources: Sequence[object]) -> tuple[Column, Dictionary] | None: ...
 def specs() -> list[Spec]: ...
-def fate_codes() -> dict[str, int]: ...
+def treatment_codes() -> dict[str, int]: ...
 def get_num_threads() -> int: ...
 def set_num_threads(n: int) -> None: ...
 def instructions() -> str: ...

@@ -58,6 +58,8 @@ def parametric_table(
     The larger useful set is cut into consecutive runs, each matched with one member of the
     smaller. The counts are not rounded, so the table usually holds fractions.
 
+    Read more in [How measures respond to faults](study.md).
+
     Parameters
     ----------
     n_classes, n_clusters : int
@@ -116,6 +118,8 @@ def property_rates(
     On a grid of 14,440 tables with five classes, more useful clusters should be better up to
     five (P1) and worse from there (P2). More noise clusters (P3), more noise classes (P6), and
     more of each kind of error (P4, P5, P7) should be worse.
+
+    Read more in [How measures respond to faults](study.md).
 
     Parameters
     ----------

@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._counting.blocks import shape_of
-from partiscore._inputs.door import LIKE_SKLEARN, Request, enter
-from partiscore._support.extras import is_instance, require
+from partiscore._counting.labelled import DROP, KEEP, Axis
+from partiscore._counting.tables import treatments_of
+from partiscore._inputs.columns import read_columns
+from partiscore._inputs.policy import Policy
+from partiscore._inputs.request import Request
+from partiscore._support.extras import require
+from partiscore._support.kinds import is_sparse
 from partiscore._support.options import integer, invalid, one_of, real
+from partiscore._support.warn import PendingWarnings
 
 _FUNCTION = "select_n_clusters"
+UNSEEN, NOISE = -1, -2
+"""The codes of an item that a run does not label, and of one that it calls noise."""
 
 
 class Run(NamedTuple):
     codes: NDArray[np.int32]
-    """For all items, with -1 where the run gave no label."""
+    """For all items."""
     n_clusters: int
     is_trivial: bool
+    pending: PendingWarnings
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Experiment:
     """The items, or the features, that a run keeps."""
     is_pairwise: bool
     """Whether the data are distances or affinities between the items."""
+    policy: Policy
 
     @classmethod
     def of(
@@ -43,15 +54,16 @@ class Experiment:
         perturbation: str,
         fraction: float,
         n_components: int | None,
+        precomputed: bool,
+        policy: Policy,
     ) -> Experiment:
         one_of("subsample", "projection").check(_FUNCTION, "perturbation", perturbation)
         real("(0.0, 1.0]", lambda x: 0 < x <= 1).check(_FUNCTION, "fraction", fraction)
         integer(1).or_none().check(_FUNCTION, "n_components", n_components)
         projects, shape = perturbation == "projection", shape_of(data)
-        settings = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
-        is_pairwise = any(
-            str(settings.get(k)).startswith("precomputed") for k in ("metric", "affinity")
-        )
+        is_pairwise = precomputed or _takes_pairs(clusterer)
+        if is_pairwise and not projects and shape != (shape[0], shape[0]):
+            raise invalid(_FUNCTION, "X", "a square matrix, since it is precomputed", shape)
         if not projects and n_components is not None:
             raise ValueError(
                 "n_components needs perturbation='projection'; set that, or leave it out"
@@ -60,7 +72,7 @@ class Experiment:
             raise ValueError("a projection needs X as a 2-D matrix of features; use 'subsample'")
         # Rounded first, so that 0.07 of 100 is 7 and not 8.
         size = n_components or max(1, math.ceil(round(fraction * shape[projects], 6)))
-        return cls(clusterer, param, projects, size, is_pairwise)
+        return cls(clusterer, param, projects, size, is_pairwise, policy)
 
     def run(self, data: Any, candidate: Any, run: int, seed: int) -> Run:
         n_items = shape_of(data)[0]
@@ -68,35 +80,40 @@ class Experiment:
         kept, perturbed = self._perturb(data, np.random.default_rng([seed, 1]))
         try:
             found = {"the clusterer's labels": self._fit(perturbed, candidate, seed)}
-            (labels,) = enter(Request.of(found, LIKE_SKLEARN)).labels
+            (labels,) = read_columns(Request.of(found, is_like_sklearn=True)).labels.values()
         except Exception as error:
             raise RuntimeError(
                 f"the fit failed for candidate {candidate!r} in run {run} (seed {seed}): "
                 f"{type(error).__name__}: {error}"
             ) from error
-        codes, _, missing = labels.factorize()
+        codes, keys = labels.column.encode()
         if codes.size != kept.size:
             raise ValueError(
                 f"the clusterer gave {codes.size} labels for {kept.size} items for candidate "
                 f"{candidate!r} in run {run}; it must label each row of the X that it is given"
             )
-        spread = np.full(n_items, -1, np.int32)
-        spread[kept] = np.where(missing[codes], -1, codes.astype(np.int32))
-        n_clusters = int(np.count_nonzero(~missing))
-        return Run(
-            spread, n_clusters, n_clusters <= 1 or n_clusters == np.count_nonzero(spread >= 0)
+        axis = Axis.of(labels, keys)
+        treatments, pending = treatments_of(axis, replace(self.policy, missing="drop"))
+        is_cluster = treatments == KEEP
+        renamed = np.where(
+            is_cluster, np.arange(keys.size), np.where(treatments == DROP, UNSEEN, NOISE)
         )
+        spread = np.full(n_items, UNSEEN, np.int32)
+        spread[kept] = renamed[codes]
+        n_clusters = int(np.count_nonzero(is_cluster))
+        is_trivial = n_clusters <= 1 or n_clusters == np.count_nonzero(spread >= 0)
+        return Run(spread, n_clusters, bool(is_trivial), pending)
 
     def _perturb(self, data: Any, rng: np.random.Generator) -> tuple[NDArray[np.intp], Any]:
         shape = shape_of(data)
         if self.projects:
             matrix = rng.normal(scale=self.size**-0.5, size=(shape[1], self.size))
-            return np.arange(shape[0]), (data if _is_sparse(data) else np.asarray(data)) @ matrix
+            return np.arange(shape[0]), (data if is_sparse(data) else np.asarray(data)) @ matrix
         kept = np.sort(rng.choice(shape[0], self.size, replace=False))
         if isinstance(data, list):
             return kept, [data[item] for item in kept]
         if self.is_pairwise:
-            return kept, (data if _is_sparse(data) else np.asarray(data))[kept][:, kept]
+            return kept, (data if is_sparse(data) else np.asarray(data))[kept][:, kept]
         return kept, getattr(data, "iloc", data)[kept]
 
     def _fit(self, data: Any, candidate: Any, seed: int) -> Any:
@@ -115,8 +132,14 @@ class Experiment:
         return model.labels_ if hasattr(model, "labels_") else model.predict(data)
 
 
-def _is_sparse(data: object) -> bool:
-    return is_instance(data, "scipy.sparse", "spmatrix", "sparray")
+def _takes_pairs(clusterer: Any) -> bool:
+    """Several of scikit-learn's clusterers leave this out of their tags, and say it by a metric."""
+    settings = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
+    if any(str(settings.get(key)).startswith("precomputed") for key in ("metric", "affinity")):
+        return True
+    with contextlib.suppress(AttributeError):
+        return bool(clusterer.__sklearn_tags__().input_tags.pairwise)
+    return False
 
 
 def as_rows(X: Any) -> Any:
@@ -124,7 +147,7 @@ def as_rows(X: Any) -> Any:
     if isinstance(X, (str, bytes)) or shape_of(X)[:1] < (2,):
         raise invalid(_FUNCTION, "X", "an array-like of at least 2 items", X)
     if hasattr(X, "shape"):
-        return X.tocsr() if _is_sparse(X) else X
+        return X.tocsr() if is_sparse(X) else X
     try:
         array = np.asarray(X)
     except ValueError:  # ragged

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from partiscore import _partiscore
 from partiscore._counting.encoded import encode
-from partiscore._counting.policy import Policy, both_policies
+from partiscore._inputs.columns import read_columns
 from partiscore._inputs.counts import blaming
-from partiscore._inputs.door import WITH_OPTIONS, Request, enter
+from partiscore._inputs.policy import Policy
+from partiscore._inputs.request import WITH_OPTIONS, Request
 from partiscore._measures.naming import Named, choose, find
 from partiscore._measures.tables import given_table, table_with_options
+from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._support.options import LEVEL, InvalidParameterError
+from partiscore._support.options import LEVEL
 from partiscore._support.progress import share_bar
 from partiscore._support.warn import warn
 from partiscore._table.contingency import Contingency, scorable
 
 _FUNCTION = "confidence_interval"
-_GROUPS_CALLER = WITH_OPTIONS._replace(
+_GROUPS_ADVICE = WITH_OPTIONS._replace(
     for_missing=f"{WITH_OPTIONS.for_missing}; for groups, only 'drop' applies"
 )
 
@@ -35,13 +38,14 @@ class Interval(NamedTuple):
 
 @checks_keywords(Options)
 def confidence_interval(
-    labels_true: Any,
-    labels_pred: Any = None,
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
     measure: Named = "ari",
     *,
-    versus: Any = None,
-    groups: Any = None,
+    versus: Labels | None = None,
+    groups: Labels | None = None,
     confidence_level: float = 0.95,
+    progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Interval:
     """An interval for a score, or for the difference between the scores of two predictions.
@@ -49,6 +53,8 @@ def confidence_interval(
     It is for the score's mean over fresh samples of the same size, with the clusterer's rule
     fixed, and comes from the delete-one jackknife. It does not cover the clusterer's own
     randomness, nor a score's bias in small samples.
+
+    Read more in [Is the difference real?](intervals.md)
 
     Parameters
     ----------
@@ -65,6 +71,8 @@ def confidence_interval(
         are taken to be independent, and the interval is far too narrow if they are not.
     confidence_level : float
         Between 0 and 1.
+    progress : bool, optional
+        Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
         As for `Contingency`. Weights must be whole.
 
@@ -85,12 +93,12 @@ def confidence_interval(
     Interval(estimate=0.392..., low=0.165..., high=0.620..., standard_error=0.108...)
     """
     if isinstance(labels_true, Contingency) and find(labels_pred) and measure == "ari":
-        labels_pred, measure = None, labels_pred
+        labels_pred, measure = None, cast(Named, labels_pred)
     formula = choose(measure, _FUNCTION, "measure").formula
     LEVEL.check(_FUNCTION, "confidence_level", confidence_level)
     if versus is None and groups is None:
-        table = scorable(table_with_options(labels_true, labels_pred, options, _FUNCTION))
-        with share_bar() as report:
+        table = scorable(table_with_options(labels_true, labels_pred, options, _FUNCTION, progress))
+        with share_bar(progress) as report:
             fields = _partiscore.interval_of_table(table, formula, confidence_level, report)
         return _checked(fields)
     if given_table(labels_true, labels_pred) or isinstance(versus, Contingency):
@@ -98,24 +106,17 @@ def confidence_interval(
             "versus and groups need the labels of the items, which a table no longer has; "
             "pass labels_true and labels_pred"
         )
-    true, pred = both_policies(options, _FUNCTION)
-    sides = {"labels_true": (labels_true, true), "labels_pred": (labels_pred, pred)}
-    if versus is not None:
-        sides["versus"] = versus, pred
-    n_sides, caller = len(sides), WITH_OPTIONS if groups is None else _GROUPS_CALLER
-    if groups is not None:
-        sides["groups"] = (
-            groups,
-            Policy(missing="drop" if options.get("missing") == "drop" else "raise"),
-        )
-    sources = {name: source for name, (source, _) in sides.items()}
-    request = Request.of(sources, caller, options.get("align"), options.get("sample_weight"))
-    columns = enter(request._replace(n_sides=n_sides))
-    labelings = [
-        each.labeling for each in encode(columns, [policy for _, policy in sides.values()], caller)
-    ]
+    others = {"versus": versus, "groups": groups}
+    sources = {"labels_true": labels_true, "labels_pred": labels_pred}
+    sources |= {name: source for name, source in others.items() if source is not None}
+    advice = WITH_OPTIONS if groups is None else _GROUPS_ADVICE
+    request = Request.of(sources, options, _FUNCTION, advice)
+    if options.get("missing") != "drop":
+        request = request._replace(policies={**request.policies, "groups": Policy()})
+    columns = read_columns(request._replace(n_sides=len(sources) - (groups is not None)))
+    labelings = encode(columns)
     units = None if groups is None else labelings.pop()
-    with share_bar() as report, blaming("sample_weight"):
+    with share_bar(progress) as report, blaming("sample_weight"):
         fields = _partiscore.interval_of_labelings(
             labelings, units, columns.weights, formula, confidence_level, report
         )

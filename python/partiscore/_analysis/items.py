@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.dispatch import doubts_of
-from partiscore._counting.labelled import Labelled
-from partiscore._counting.policy import both_policies
-from partiscore._counting.tables import checked_axis, finish
-from partiscore._inputs.counts import blaming
-from partiscore._inputs.door import WITH_OPTIONS, Columns, Request, enter
+from partiscore._counting.dispatch import warning_of_mistakes
+from partiscore._counting.labelled import LabelledTable
+from partiscore._counting.tables import count_columns
+from partiscore._inputs.columns import Columns, read_columns
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.groups import Groups
-from partiscore._inputs.join import ids_of
 from partiscore._inputs.lazy import computed
-from partiscore._inputs.pandas import is_series
+from partiscore._inputs.request import Request
+from partiscore._support.aliases import Labels
 from partiscore._support.keywords import Options, Unpack, checks_keywords
 from partiscore._support.options import one_of
 from partiscore._table.layout import Layout, line_order
@@ -29,8 +25,8 @@ _NAN_BITS = int(np.array(np.nan).view(np.int64))
 
 @checks_keywords(Options)
 def relabel(
-    labels_true: Any,
-    labels_pred: Any,
+    labels_true: Labels,
+    labels_pred: Labels,
     *,
     method: Literal["majority", "matching"] = "majority",
     **options: Unpack[Options],
@@ -39,6 +35,8 @@ def relabel(
 
     An item gets it even where its own truth is missing or ignored. Noise, and a cluster that has
     no class, get a missing value: NaN or NaT where the labels' type has one, and otherwise None.
+
+    Read more in [What differs?](differences.md)
 
     Parameters
     ----------
@@ -84,8 +82,9 @@ def relabel(
         nothing = _partiscore.Column.from_numbers(np.broadcast_to(np.int8(0), len(pred)))
         return _partiscore.spread(nothing, pred, [np.zeros_like(keys), keys], values, -1)
 
-    pred = items.columns.labels[1].column
-    has_all = keys.size == items.n_clusters and items.columns.weights is None
+    pred = items.columns.labels["labels_pred"].column
+    is_whole = items.columns.weights is None and not items.counted.dropped
+    has_all = is_whole and keys.size == len(clusters)
     if has_all and classes.dtype.kind != "O" and classes.dtype.itemsize == 8:
         return items.as_prediction(spread(classes.view(np.int64)).view(classes.dtype))
     positions = spread(np.arange(keys.size))
@@ -97,10 +96,12 @@ def relabel(
 
 
 @checks_keywords(Options)
-def item_agreement(labels_true: Any, labels_pred: Any, **options: Unpack[Options]) -> Any:
+def item_agreement(labels_true: Labels, labels_pred: Labels, **options: Unpack[Options]) -> Any:
     """How well each item's cluster agrees with its class, up to 1.
 
     `n / max(a, b)`: the items that are in both, over the size of the larger.
+
+    Read more in [What differs?](differences.md)
 
     Parameters
     ----------
@@ -124,7 +125,7 @@ def item_agreement(labels_true: Any, labels_pred: Any, **options: Unpack[Options
     array([1. , 1. , 0.5, 0.5])
     """
     items = _Items.of(labels_true, labels_pred, options, "item_agreement")
-    table, (true, pred) = items.counted.table, items.columns.labels
+    table, (true, pred) = items.counted.table, items.columns.labels.values()
     keys = [
         axis.coded[lines] for axis, lines in zip(items.counted.axes, table.cells()[:2], strict=True)
     ]
@@ -137,56 +138,18 @@ def item_agreement(labels_true: Any, labels_pred: Any, **options: Unpack[Options
 class _Items(NamedTuple):
     """A table whose lines keep their keys, with the items that it was counted from."""
 
-    counted: Labelled
+    counted: LabelledTable
     columns: Columns
-    request: Request
-    n_clusters: int
-    """Before the options dropped any."""
 
     @classmethod
     def of(
-        cls, labels_true: Any, labels_pred: Any, options: Mapping[str, Any], function: str
+        cls, labels_true: Labels, labels_pred: Labels, options: Mapping[str, Any], function: str
     ) -> _Items:
-        policies, sources = (
-            both_policies(options, function),
-            {"labels_true": labels_true, "labels_pred": labels_pred},
-        )
-        request = Request.of(
-            sources, WITH_OPTIONS, options.get("align"), options.get("sample_weight")
-        )
-        request = request._replace(sources=computed(request.sources))
-        columns = enter(request)
-        with blaming("sample_weight"):
-            table, keys = _partiscore.count(
-                columns.labels[0].column, columns.labels[1].column, columns.weights
-            )
-            axes = list(map(checked_axis, columns.labels, keys, columns.names))
-            rows, cols = (
-                replace(axis, coded=k, decode=x.decode)
-                for axis, k, x in zip(axes, keys, columns.labels, strict=True)
-            )
-            counted = finish(
-                Labelled(table, (rows, cols), doubts=columns.doubts),
-                columns,
-                policies,
-                WITH_OPTIONS,
-            )
-        doubts_of(Labelled(table, (axes[0], axes[1]), doubts=counted.doubts), columns.names).warn()
-        return cls(counted, columns, request, len(cols))
+        sources = {"labels_true": labels_true, "labels_pred": labels_pred}
+        request = Request.of(sources, options, function)
+        columns = read_columns(request._replace(sources=computed(request.sources)))
+        (batch,) = warning_of_mistakes(count_columns(columns), request)
+        return cls(batch.tables[0], columns)
 
     def as_prediction(self, values: Array) -> Any:
-        values, source = self.columns.restore(values, 1), self.request.sources["labels_pred"]
-        if axes := self.request.own_axes.get("labels_pred"):
-            return values.transpose(axes)
-        if is_series(source):
-            return type(source)(values, index=source.index, name=source.name, copy=False)
-        if isinstance(source, (Mapping, Groups)):
-            ids = ids_of(source)
-            return dict(
-                zip(
-                    ids if isinstance(ids, list) else as_objects(ids),
-                    as_objects(values),
-                    strict=True,
-                )
-            )
-        return values
+        return self.columns.like_source(values, "labels_pred")

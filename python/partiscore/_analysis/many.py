@@ -2,44 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
 from partiscore._analysis.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
-from partiscore._counting.dispatch import doubts_of
+from partiscore._analysis.summary import needing_cells, scores_in_engine
+from partiscore._counting.dispatch import count_batches
 from partiscore._counting.labelled import Axis
-from partiscore._counting.many import BY, Batch, count_batches
-from partiscore._counting.policy import both_policies
 from partiscore._counting.sums import Union
-from partiscore._inputs.door import WITH_OPTIONS, Request
+from partiscore._counting.tables import Batch
+from partiscore._inputs.containers import is_array
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.labelings import named_labelings
-from partiscore._inputs.suspects import Doubts
+from partiscore._inputs.request import BY, Request
+from partiscore._inputs.runs import read_runs
 from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
+from partiscore._support.aliases import Clusterings, Labels
 from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._support.options import BOOLEAN, invalid
+from partiscore._support.kinds import is_frame
+from partiscore._support.options import invalid
 from partiscore._support.progress import progress_bar
-from partiscore._table.contingency import NOTHING_LEFT
+from partiscore._support.warn import PendingWarnings
+from partiscore._table.contingency import nothing_left
 from partiscore._table.layout import line_order
 
 _FUNCTION = "compare_many"
 
 
+class _Scored(NamedTuple):
+    """Some predictions, with an entry for each group of each."""
+
+    groups: Axis | None
+    n_predictions: int
+    had_items: bool
+    is_fractional: bool
+    n_samples: Array
+    n_clusters: Array
+    scores: dict[str, Array]
+
+
 @checks_keywords(Options)
 def compare_many(
-    labels_true: Any,
-    predictions: Any,
+    labels_true: Labels,
+    predictions: Clusterings,
     measures: Measures = None,
     *,
-    by: Any = None,
+    data: Any = None,
+    by: Labels | None = None,
     progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Scoreboard:
     """Score many clusterings against one truth, on all items or within each group.
+
+    Read more in [Which is best?](best.md)
 
     Parameters
     ----------
@@ -51,6 +69,10 @@ def compare_many(
     measures : list, dict or "all", optional
         As for `compare`. The default is ARI, AMI, homogeneity, completeness, V-measure, and pair
         precision, recall and F.
+    data : data frame, optional
+        A frame of pandas, Polars, PyArrow or Dask, a dict of columns, or a table in DuckDB, Spark
+        or Ibis. The labels, `by` and `sample_weight` are then names of its columns, and
+        `predictions` is a list of names, or a dict from the name of each row to one.
     by : array-like or dict, optional
         The group of each item, such as its batch. `missing` applies to it too: "drop" leaves out
         the items without a group, and "label" or "singletons" makes them the last group.
@@ -79,47 +101,72 @@ def compare_many(
     coarse              4           2  0.0000  0.3437
     fine                4           3  0.5714  0.8000
     """
-    BOOLEAN.or_none().check(_FUNCTION, "progress", progress)
-    chosen, policies = (
-        choose_all(measures, _FUNCTION, DEFAULT_MEASURES),
-        both_policies(options, _FUNCTION),
-    )
-    keys, named = named_labelings(predictions, _FUNCTION, "predictions")
-    if not keys or any(map(np.isscalar, named.values())):
-        raise invalid(
-            _FUNCTION,
-            "predictions",
-            "a list or dict of clusterings; for one, use compare",
-            predictions,
-        )
+    chosen = choose_all(measures, _FUNCTION, DEFAULT_MEASURES)
+    if data is not None and not isinstance(predictions, Mapping):
+        predictions = _by_their_names(predictions)
+    keys, named = read_runs(predictions, _FUNCTION, "predictions")
+    if not keys or (data is None and any(map(np.isscalar, named.values()))):
+        rule = "a list or dict of clusterings; for one, use compare"
+        raise invalid(_FUNCTION, "predictions", rule, predictions)
     sources = {"labels_true": labels_true, **named, **({} if by is None else {BY: by})}
-    request = Request.of(sources, WITH_OPTIONS, options.get("align"), options.get("sample_weight"))
+    request = Request.of(sources, {**options, "progress": progress, "data": data}, _FUNCTION)
 
-    scored: list[tuple[Axis | None, list[Array]]] = []
-    names, doubts, done = iter(named), Doubts(), 0
-    with progress_bar(progress, len(keys), "run") as report:
-        for batch in count_batches(request, policies, options.get("missing", "raise")):
-            if is_fractional := batch.tables[0].table.fractional:
-                chosen = for_fractions(chosen, measures)
-            for table in batch.tables:
-                doubts |= doubts_of(table, ["labels_true", next(names)]).about_one_table()
-            groups = None if batch.groups is None else batch.groups.take(line_order(batch.groups))
-            scored.append((groups, _score(batch, groups, chosen)))
-            report(done := done + len(batch.tables))
-    doubts.warn()
+    return score_predictions(request, keys, chosen, measures)
 
-    n_samples, n_clusters, *scores = (
-        np.concatenate(x) for x in zip(*(each[1] for each in scored), strict=True)
-    )
-    if batch.tables[0].had_items:
+
+def score_predictions(
+    request: Request, keys: list[Any], chosen: Mapping[str, Chosen], measures: Measures
+) -> Scoreboard:
+    """`keys` name the predictions, and `measures` is what `chosen` was made from."""
+    scored: list[_Scored] = []
+    with progress_bar(request.progress, len(keys), "run") as report:
+        for some in _scored(request, chosen, measures):
+            scored.append(some)
+            report(sum(each.n_predictions for each in scored))
+    if is_fractional := any(each.is_fractional for each in scored):
+        chosen = for_fractions(chosen, measures)
+    n_samples = np.concatenate([each.n_samples for each in scored])
+    n_clusters = np.concatenate([each.n_clusters for each in scored])
+    scores = [np.concatenate([each.scores[key] for each in scored]) for key in chosen]
+    if scored[-1].had_items:
         if not n_samples.any():
-            raise ValueError(NOTHING_LEFT)
+            raise nothing_left()
         for column in scores:
             column[n_samples == 0] = np.nan
     columns = _row_names(keys, scored)
     columns["n_samples"] = n_samples if is_fractional else n_samples.astype(np.int64)
     columns["n_clusters"] = n_clusters.astype(np.int64)
     return board_of(columns, chosen, scores)
+
+
+def _by_their_names(predictions: Any) -> dict[Any, Any]:
+    is_several = isinstance(predictions, Iterable) and not isinstance(predictions, str)
+    names = list(predictions) if is_several and not is_frame(predictions) else [predictions]
+    if not all(isinstance(name, Hashable) and not is_array(name) for name in names):
+        raise invalid(_FUNCTION, "predictions", "a list of names of columns of data", predictions)
+    return {name: name for name in names}
+
+
+def _scored(
+    request: Request, chosen: Mapping[str, Chosen], measures: Measures
+) -> Iterator[_Scored]:
+    slow = [each.entry.name for each in chosen.values() if each.entry.spec.needs_cells]
+    pending = PendingWarnings()
+    for part in request.each_prediction() if request.frame else [request]:
+        if found := scores_in_engine(part, chosen.values()):
+            summary, (totals, _, clusters, *scores) = found
+            pending |= summary.pending.about_one_table()
+            by_key = dict(zip(chosen, scores, strict=True))
+            yield _Scored(summary.groups, 1, True, False, totals, clusters, by_key)
+            continue
+        for batch in count_batches(needing_cells(part, slow)):
+            if is_fractional := any(each.table.fractional for each in batch.tables):
+                chosen = for_fractions(chosen, measures)
+            groups = None if batch.groups is None else batch.groups.take(line_order(batch.groups))
+            totals, _, clusters, *scores = _score(batch, groups, chosen)
+            facts = len(batch.tables), batch.tables[0].had_items, is_fractional
+            yield _Scored(groups, *facts, totals, clusters, dict(zip(chosen, scores, strict=True)))
+    pending.warn()
 
 
 def _score(batch: Batch, groups: Axis | None, chosen: Mapping[str, Chosen]) -> list[Array]:
@@ -136,18 +183,18 @@ def _score(batch: Batch, groups: Axis | None, chosen: Mapping[str, Chosen]) -> l
     return _partiscore.score_groups(tables, 1 if groups is None else len(groups), formulas)
 
 
-def _row_names(keys: list[Any], scored: list[tuple[Axis | None, list[Array]]]) -> dict[str, Array]:
+def _row_names(keys: list[Any], scored: list[_Scored]) -> dict[str, Array]:
     labels = [
         np.where(groups.missing, np.array(None), as_objects(groups.values))
         if groups.missing.any()
         else groups.values
-        for groups, columns in scored
+        for groups, n_predictions, *_ in scored
         if groups is not None
-        for _ in range(columns[0].size // max(len(groups), 1))
+        for _ in range(n_predictions)
     ]
-    if scored[0][0] is None:
+    if scored[0].groups is None:
         return {"prediction": narrowest(keys)}
     return {
-        "prediction": narrowest(keys)[: len(labels)].repeat(list(map(len, labels))),
+        "prediction": narrowest(keys).repeat(list(map(len, labels))),
         "group": concatenate(labels or [np.zeros(0)]),
     }

@@ -10,26 +10,31 @@ from numpy.typing import NDArray
 
 from partiscore import _partiscore
 from partiscore._counting.encoded import encode
-from partiscore._counting.policy import Policy
-from partiscore._inputs.door import WITH_MISSING, Request, enter
-from partiscore._inputs.labelings import named_labelings
+from partiscore._inputs.columns import read_columns
+from partiscore._inputs.request import WITH_MISSING, Request, Sources
+from partiscore._inputs.runs import read_runs
 from partiscore._measures.naming import Named, choose
-from partiscore._partiscore import Labeling, Measure
+from partiscore._partiscore import EncodedLabels, Measure
+from partiscore._support.aliases import Clusterings, LabelOrList
 from partiscore._support.keywords import MeasureOptions, Missing, Unpack
-from partiscore._support.options import BOOLEAN, MISSING, invalid
+from partiscore._support.options import BOOLEAN, invalid
 from partiscore._support.progress import progress_bar
 
 
 def pairwise_scores(
-    labelings: Any,
-    others: Any = None,
+    labelings: Clusterings,
+    others: Clusterings | None = None,
     *,
     measure: Named = "ami",
     missing: Missing = "raise",
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
     progress: bool | None = None,
     **measure_options: Unpack[MeasureOptions],
 ) -> NDArray[np.float64]:
     """Score every pair of clusterings of the same items.
+
+    Read more in [Which setting is stable?](stability.md)
 
     Parameters
     ----------
@@ -41,6 +46,9 @@ def pairwise_scores(
         A single-number measure, named as for `compare`.
     missing : {"raise", "drop", "label", "singletons"}
         With "drop", each pair is compared on the items that both label.
+    noise, ignore : label or list of labels, optional
+        In every run, each item with a label in `noise` is a cluster of its own, and one with a
+        label in `ignore` is left out of that run's comparisons.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **measure_options
@@ -64,22 +72,28 @@ def pairwise_scores(
     function = "pairwise_scores"
     BOOLEAN.or_none().check(function, "progress", progress)
     formula = choose(measure, function, "measure", **measure_options).formula
-    rows = named_labelings(labelings, function, "labelings").sources
-    cols = {} if others is None else named_labelings(others, function, "others").sources
-    encoded, n_items = _encode_all({**rows, **cols}, function, missing)
+    rows = read_runs(labelings, function, "labelings").sources
+    cols = {} if others is None else read_runs(others, function, "others").sources
+    options = {"missing": missing, "noise": noise, "ignore": ignore}
+    encoded, n_items = encode_runs({**rows, **cols}, options, function)
     first, second = encoded[: len(rows)], encoded if others is None else encoded[len(rows) :]
     half = others is None and formula.symmetric
     return _matrix(first, second, "upper" if half else "all", formula, min(n_items, 1), progress)
 
 
 def consensus_index(
-    labelings: Any,
+    labelings: Clusterings,
     *,
     measure: Named | None = None,
     missing: Missing = "drop",
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
+    progress: bool | None = None,
     **measure_options: Unpack[MeasureOptions],
 ) -> float:
     """The mean similarity over all pairs of clusterings.
+
+    Read more in [Which setting is stable?](stability.md)
 
     Parameters
     ----------
@@ -90,6 +104,11 @@ def consensus_index(
         `average_method="max"`.
     missing : {"drop", "raise", "label", "singletons"}
         With "drop", each pair is compared on the items that both label, at least two.
+    noise, ignore : label or list of labels, optional
+        In every run, each item with a label in `noise` is a cluster of its own, and one with a
+        label in `ignore` is left out of that run's comparisons.
+    progress : bool, optional
+        Show a bar. By default, one appears on long work in a terminal or notebook.
     **measure_options
         The options of the measure.
 
@@ -113,10 +132,12 @@ def consensus_index(
     1.0
     """
     formula = similarity(measure, measure_options, "consensus_index")
-    named = named_labelings(labelings, "consensus_index", "labelings").sources
+    named = read_runs(labelings, "consensus_index", "labelings").sources
     if len(named) < 2:
         raise ValueError(f"labelings must hold at least 2 clusterings, but holds {len(named)}")
-    return float(pair_scores(named, formula, "consensus_index", missing).mean())
+    options = {"missing": missing, "noise": noise, "ignore": ignore}
+    encoded, _ = encode_runs(named, options, "consensus_index")
+    return float(pair_scores(encoded, formula, progress).mean())
 
 
 def similarity(measure: Named | None, options: Mapping[str, Any], function: str) -> Measure:
@@ -131,35 +152,35 @@ def similarity(measure: Named | None, options: Mapping[str, Any], function: str)
 
 
 def pair_scores(
-    named: Mapping[str, Any], formula: Measure, function: str, missing: str
+    encoded: list[EncodedLabels], formula: Measure, progress: bool | None = False
 ) -> NDArray[np.float64]:
     """The score of each unordered pair of different labelings."""
-    encoded, _ = _encode_all(named, function, missing)
-    matrix = _matrix(encoded, encoded, "strictly upper", formula, 2, progress=False)
+    matrix = _matrix(encoded, encoded, "strictly upper", formula, 2, progress)
     return np.extract(~np.tri(len(encoded), dtype=bool), matrix)
 
 
-def _encode_all(
-    named: Mapping[str, Any], function: str, missing: str
-) -> tuple[list[Labeling], int]:
-    MISSING.check(function, "missing", missing)
+def encode_runs(
+    named: Sources, options: Mapping[str, Any], function: str
+) -> tuple[list[EncodedLabels], int]:
+    """The runs under the options `missing`, `noise` and `ignore`, and the number of items."""
+    request = Request.of(named, options, function, WITH_MISSING, sides=("", ""))
     if not named:
         return [], 0
-    columns = enter(Request.of(named, WITH_MISSING))
-    encoded = encode(columns, [Policy(missing=missing)] * len(named), WITH_MISSING)
-    return [each.labeling for each in encoded], len(columns.labels[0].column)
+    columns = read_columns(request)
+    return encode(columns), columns.n_items
 
 
 def _matrix(
-    rows: list[Labeling],
-    cols: list[Labeling],
+    rows: list[EncodedLabels],
+    cols: list[EncodedLabels],
     entries: Literal["all", "upper", "strictly upper"],
     formula: Measure,
     least_overlap: int,
     progress: bool | None,
 ) -> NDArray[np.float64]:
     scores = np.zeros((len(rows), len(cols)))
-    pairs = scores.size if entries == "all" else (scores.size + len(rows)) // 2
+    diagonal = len(rows) if entries == "upper" else -len(rows)
+    pairs = scores.size if entries == "all" else (scores.size + diagonal) // 2
     with progress_bar(progress, pairs, "pair") as report:
         _partiscore.pairwise((rows, cols), entries, formula, least_overlap, scores.ravel(), report)
     return scores

@@ -5,9 +5,22 @@ from __future__ import annotations
 from typing import Any, NoReturn, TypeVar
 
 from partiscore._measures.naming import ALIASES
+from partiscore._support.display import Grid
 from partiscore._support.spelling import suggestion
 
 Value = TypeVar("Value")
+
+
+def long_name(name: Any) -> Any:
+    """Also of a column that belongs to a measure, such as "ari_std"."""
+    if not isinstance(name, str):
+        return name
+    short, mark, end = name.partition("_")
+    return (
+        ALIASES[short] + mark + end
+        if short in ALIASES and end in ("", "std", "low", "high")
+        else name
+    )
 
 
 class ByName(dict[str, Value]):
@@ -19,10 +32,10 @@ class ByName(dict[str, Value]):
         if name not in self:
             hint = suggestion(name, [*self, *filter(self.__contains__, ALIASES)])
             raise KeyError(f"{name}{hint}" if hint else name)
-        return self[ALIASES[name]]
+        return self[long_name(name)]
 
     def __contains__(self, name: Any) -> bool:
-        return super().__contains__(name) or super().__contains__(ALIASES.get(name, name))
+        return super().__contains__(name) or super().__contains__(long_name(name))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A private class is stored as the dict that it is."""
@@ -33,7 +46,22 @@ class ByName(dict[str, Value]):
         return self[name] if name in self else default  # noqa: SIM401
 
 
-class Scores(ByName[float]):
+class Shown(ByName[Value]):
+    """A result that shows as a table, also where a notebook would print it as the dict it is."""
+
+    __slots__ = ()
+
+    def _grid(self) -> Grid:
+        raise NotImplementedError
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+    def _repr_html_(self) -> str:
+        return self._grid().html()
+
+
+class Scores(Shown[float]):
     """Scores that cannot be changed."""
 
     __slots__ = ()

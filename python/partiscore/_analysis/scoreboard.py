@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import html
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.results import ByName
-from partiscore._inputs.forms import Array, as_objects
+from partiscore import _partiscore
+from partiscore._analysis.results import ByName, Shown, long_name
+from partiscore._inputs.forms import Array, as_objects, object_array
+from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import ALIASES, Chosen, Named, find
+from partiscore._support.display import Grid
+from partiscore._support.options import LEVEL
 from partiscore._support.spelling import suggestion
 
 _MOST_SHOWN_ROWS = 30
@@ -29,18 +33,26 @@ DEFAULT_MEASURES = [
 ]
 
 
-class Scoreboard(ByName[Array]):
+class Scoreboard(Shown[Array]):
     """A dict of NumPy columns of one length, which also takes the short names of measures as keys.
 
     `pandas.DataFrame`, `polars.DataFrame` and `pyarrow.table` take it as it is. It prints as a
     table.
     """
 
-    __slots__ = ("_better",)
+    __slots__ = ("_better", "_keys")
 
-    def __init__(self, columns: Mapping[str, Array], better: Mapping[str, str | None]) -> None:
+    def __init__(
+        self,
+        columns: Mapping[str, Array],
+        better: Mapping[str, str | None],
+        keys: Sequence[str] | None = None,
+    ) -> None:
         super().__init__(columns)
         self._better = dict(better)
+        # Boards that were stored without their keys have them in front.
+        is_grouped = "group" in list(self)[1:] and "group" not in better
+        self._keys = [*list(self)[:1], *["group"] * is_grouped] if keys is None else list(keys)
 
     def best(self, measure: Named) -> dict[str, Any]:
         """Return the row in which a measure is best, and the first of them on a tie.
@@ -59,6 +71,49 @@ class Scoreboard(ByName[Array]):
         row = best_row(self, key_of(self, measure))
         return ByName({name: as_objects(column[row : row + 1])[0] for name, column in self.items()})
 
+    def across_groups(self, measure: Named, *, confidence_level: float = 0.95) -> Scoreboard:
+        """Rank the predictions of a board that was made with `by=`, with every group alike.
+
+        Groups in which any prediction has no score are left out.
+
+        Parameters
+        ----------
+        measure : str or callable
+            A column of scores.
+        confidence_level : float
+            Between 0 and 1.
+
+        Returns
+        -------
+        Scoreboard
+            A row for each `prediction`, the best first: `n_groups`, its `mean`, the bounds `low`
+            and `high` of Student's interval over the groups, and its `mean_rank`, where 1 is best.
+
+        Examples
+        --------
+        >>> runs = {"a": [0, 0, 1, 0, 0, 1], "b": [0, 1, 1, 0, 0, 1]}
+        >>> board = ps.compare_many([0, 0, 1] * 2, runs, ["ari"], by=[0, 0, 0, 1, 1, 1])
+        >>> board.across_groups("ari")["mean_rank"]
+        array([1.25, 1.75])
+        """
+        LEVEL.check("across_groups", "confidence_level", confidence_level)
+        if key_columns(self) != ["prediction", "group"]:
+            raise ValueError("this scoreboard has no groups; make it with compare_many(..., by=)")
+        key = key_of(self, measure)
+        better, (names, scores) = _direction(self, key), _by_group(self, key)
+        if not (scores := scores[~np.isnan(scores).any(1)]).size:
+            raise ValueError(
+                f"no group has a value of {key!r} for every prediction; leave some out"
+            )
+        is_lower = better == "lower"
+        found = dict(
+            _partiscore.across_groups(scores.ravel(), names.size, is_lower, confidence_level)
+        )
+        order = np.argsort(found["mean"] if is_lower else -found["mean"], kind="stable")
+        columns = {"prediction": names, "n_groups": np.full(names.size, len(scores)), **found}
+        ways = {"mean": better, "low": better, "high": better, "mean_rank": "lower"}
+        return Scoreboard({name: column[order] for name, column in columns.items()}, ways)
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Mapping)
@@ -73,24 +128,14 @@ class Scoreboard(ByName[Array]):
         return not self == other
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self), self._better)
+        return type(self), (dict(self), self._better, self._keys)
 
     def __repr__(self) -> str:
-        return as_text(self, _MOST_SHOWN_ROWS)
+        grid = self._grid()
+        return "\n".join([*grid.lines(), *filter(None, [grid.caption])])
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(repr(self))
-
-    def _repr_html_(self) -> str:
-        columns, note = _shown(self, _MOST_SHOWN_ROWS)
-        rows = [
-            "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row)
-            for index, row in enumerate(zip(*columns, strict=True))
-            for tag in ["td" if index else "th"]
-        ]
-        return (
-            f"<table><caption>{note}</caption>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
-        )
+    def _grid(self) -> Grid:
+        return grid_of(self, _MOST_SHOWN_ROWS)
 
 
 def board_of(
@@ -105,16 +150,38 @@ def board_of(
     return Scoreboard({**columns, **dict(zip(chosen, scores, strict=True))}, better)
 
 
+def stacked(boards: Sequence[Scoreboard], key: str, names: Sequence[Any]) -> Scoreboard:
+    """The rows of several boards, with a first column that names the board of each."""
+    first, lengths = boards[0], [len(next(iter(board.values()))) for board in boards]
+    shared = [name for name in first if name != key and all(name in board for board in boards)]
+    columns = {name: concatenate([board[name] for board in boards]) for name in shared}
+    keys = [key, *(name for name in first._keys if name != key)]
+    return Scoreboard({key: object_array(names).repeat(lengths), **columns}, first._better, keys)
+
+
+def with_columns(board: Scoreboard, columns: Mapping[str, Array]) -> Scoreboard:
+    """The same kind of board, with other columns. One that is new counts as a score."""
+    better = {
+        key: board._better.get(key) for key in columns if key in board._better or key not in board
+    }
+    return Scoreboard(columns, better, board._keys)
+
+
 def directions(board: Scoreboard) -> Mapping[str, str | None]:
     """Which way is better, for each column of scores."""
     return board._better
+
+
+def key_columns(board: Scoreboard) -> list[str]:
+    """The columns that name the rows."""
+    return [key for key in board._keys if key in board]
 
 
 def key_of(board: Scoreboard, measure: Any) -> str:
     """The column that a key, a short name or a function stands for."""
     if isinstance(measure, str) and measure in set(board):
         return measure
-    key = entry.name if (entry := find(measure)) else measure
+    key = entry.name if (entry := find(measure)) else long_name(measure)
     if key not in board:
         hint = suggestion(key, board)
         raise KeyError(
@@ -123,48 +190,74 @@ def key_of(board: Scoreboard, measure: Any) -> str:
     return str(key)
 
 
-def best_row(board: Scoreboard, key: str) -> int:
-    if "group" in board and "group" not in directions(board):
-        raise ValueError(
-            "this scoreboard has a row for each group, so aggregate first, as in "
-            f"pd.DataFrame(board).groupby('prediction')[{key!r}].mean()"
-        )
+def _direction(board: Scoreboard, key: str) -> str:
     if (better := directions(board).get(key)) is None:
         raise ValueError(f"neither way is better for {key!r}; name a similarity or a distance")
+    return better
+
+
+def _by_group(board: Scoreboard, key: str) -> tuple[Array, Array]:
+    """The predictions, and their scores with a row for each group."""
+    rows: dict[Any, int] = {}
+    cols: dict[tuple[Any, int], int] = {}
+    repeats, places = Counter[tuple[Any, Any]](), []
+    for pair in zip(as_objects(board["prediction"]), as_objects(board["group"]), strict=True):
+        # Two columns of a frame may have one name.
+        repeats[pair] += 1
+        places.append(
+            (
+                rows.setdefault(pair[1], len(rows)),
+                cols.setdefault((pair[0], repeats[pair]), len(cols)),
+            )
+        )
+    scores = np.full((len(rows), len(cols)), np.nan)
+    scores[tuple(np.array(places, int).reshape(-1, 2).T)] = board[key]
+    return narrowest([name for name, _ in cols]), scores
+
+
+def best_row(board: Scoreboard, key: str) -> int:
+    if "group" in key_columns(board):
+        raise ValueError(
+            "this scoreboard has a row for each group, so aggregate first, as in "
+            f"board.across_groups({key!r}).best('mean')"
+        )
+    better = _direction(board, key)
     if np.isnan(board[key]).all():
         raise ValueError(f"no row has a value of {key!r}, so none is best")
     return int(np.nanargmax(board[key]) if better == "higher" else np.nanargmin(board[key]))
 
 
-def as_text(board: Scoreboard, most_rows: float) -> str:
-    columns, note = _shown(board, most_rows)
-    justified = [
-        [
-            (str.rjust if values.dtype.kind in "iuf" else str.ljust)(cell, max(map(len, cells)))
-            for cell in cells
-        ]
-        for cells, values in zip(columns, board.values(), strict=True)
-    ]
-    lines = ["  ".join(row).rstrip() for row in zip(*justified, strict=True)]
-    return "\n".join([*lines, note] if note else lines)
-
-
-def _shown(board: Scoreboard, most_rows: float) -> tuple[list[list[str]], str]:
-    """The heading and the cells of each column, and a note if rows are left out."""
+def grid_of(board: Scoreboard, most_rows: float) -> Grid:
     n_rows = max(map(len, board.values()), default=0)
     is_long, columns = n_rows > most_rows, []
     for key, values in board.items():
-        short = _SHORT_NAMES.get(key, key)
+        short = short_name(key)
         parts = [values[:_SHOWN_AT_EACH_END], values[-_SHOWN_AT_EACH_END:]] if is_long else [values]
         is_score = key in directions(board) and values.dtype.kind == "f"
-        head, *tail = ([_cell(x, is_score) for x in as_objects(part)] for part in parts)
+        form = ".4f" if is_score else f".{_digits(parts) if key in board._keys else 6}g"
+        head, *tail = ([_cell(x, form) for x in as_objects(part)] for part in parts)
         columns.append(
             [key if short in set(board) else short, *head, *(["...", *tail[0]] if tail else [])]
         )
-    return columns, f"{n_rows:,} rows" if is_long else ""
+    is_number = [values.dtype.kind in "iuf" for values in board.values()]
+    return Grid(list(zip(*columns, strict=True)), is_number, f"{n_rows:,} rows" if is_long else "")
 
 
-def _cell(value: object, is_score: bool) -> str:
+def short_name(key: str) -> str:
+    """Also of a column that belongs to a measure, such as its deviation."""
+    name, _, end = key.rpartition("_")
+    return f"{_SHORT_NAMES[name]}_{end}" if name in _SHORT_NAMES else _SHORT_NAMES.get(key, key)
+
+
+def _digits(parts: list[Array]) -> int:
+    """Enough to tell apart the rows that these values name."""
+    distinct = {x for part in parts for x in as_objects(part) if isinstance(x, float) and x == x}
+    return next(
+        (n for n in range(6, 17) if len({f"{x:.{n}g}" for x in distinct}) == len(distinct)), 17
+    )
+
+
+def _cell(value: object, form: str) -> str:
     if isinstance(value, float):
-        return f"{value:.4f}" if is_score else f"{value:.6g}"
+        return format(value, form)
     return " ".join(str(value).split())

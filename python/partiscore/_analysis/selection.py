@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._analysis.experiment import Experiment, as_rows
-from partiscore._analysis.pairwise import pair_scores, similarity
+from partiscore._analysis.experiment import NOISE, UNSEEN, Experiment, Run, as_rows
+from partiscore._analysis.pairwise import encode_runs, pair_scores, similarity
+from partiscore._inputs.policy import Policy
 from partiscore._measures.naming import Named
+from partiscore._partiscore import Measure
+from partiscore._support.aliases import LabelOrList
 from partiscore._support.extras import require
 from partiscore._support.keywords import MeasureOptions, Unpack
 from partiscore._support.options import BOOLEAN, Rule, integer, invalid
 from partiscore._support.progress import progress_bar
+from partiscore._support.warn import PendingWarnings
 
 _FUNCTION = "select_n_clusters"
 _TIE = 1e-12
@@ -46,6 +52,9 @@ def select_n_clusters(
     fraction: float = 0.8,
     measure: Named | None = None,
     n_components: int | None = None,
+    precomputed: bool = False,
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
     random_state: Any = None,
     n_jobs: int | None = None,
     progress: bool | None = None,
@@ -54,8 +63,10 @@ def select_n_clusters(
     """Find the candidate whose clusterings of perturbed data agree best with each other.
 
     Every candidate sees the same perturbations. A tie goes to the candidate whose runs found the
-    most clusters. One whose runs are all trivial (one cluster, or all singletons) gets NaN, and
-    cannot win.
+    most clusters. One whose runs are all trivial (noise aside, at most one cluster or all
+    singletons) gets NaN, and cannot win.
+
+    Read more in [Which setting is stable?](stability.md)
 
     Parameters
     ----------
@@ -78,6 +89,11 @@ def select_n_clusters(
         As for `consensus_index`.
     n_components : int, optional
         The number of features after a projection, in place of `fraction`.
+    precomputed : bool
+        Whether `X` holds distances or affinities between the items, so that a subsample cuts both
+        axes. An estimator whose tags or metric say so needs no telling.
+    noise, ignore : label or list of labels, optional
+        As for `consensus_index`. Pass `noise=-1` for DBSCAN and HDBSCAN.
     random_state : int, Generator or RandomState, optional
         One value gives one result, for any `n_jobs`.
     n_jobs : int, optional
@@ -120,10 +136,15 @@ def select_n_clusters(
         rule = f"one of the clusterer's parameters, {sorted(clusterer.get_params())}"
         raise invalid(_FUNCTION, "param", rule, param)
     data = as_rows(X)
-    experiment = Experiment.of(clusterer, param, data, perturbation, fraction, n_components)
+    BOOLEAN.check(_FUNCTION, "precomputed", precomputed)
+    policy = Policy.of({"noise": noise, "ignore": ignore}, "", _FUNCTION)
+    experiment = Experiment.of(
+        clusterer, param, data, perturbation, fraction, n_components, precomputed, policy
+    )
     seeds = _seeds(random_state, n_runs)
     joblib = require("joblib", "select", _FUNCTION)
 
+    pending = PendingWarnings()
     index, std, found = np.full((3, len(choices)), np.nan)
     with (
         joblib.Parallel(n_jobs) as parallel,
@@ -132,18 +153,33 @@ def select_n_clusters(
         for i, candidate in enumerate(choices):
             fit = joblib.delayed(experiment.run)
             runs = parallel(fit(data, candidate, run, seed) for run, seed in enumerate(seeds))
-            if not all(run.is_trivial for run in runs):
-                named = {f"run {r}": np.ma.masked_less(run.codes, 0) for r, run in enumerate(runs)}
-                scores = pair_scores(named, formula, _FUNCTION, "drop")
+            pending = reduce(or_, (run.pending for run in runs), pending)
+            if (
+                not all(run.is_trivial for run in runs)
+                and (scores := _scores(runs, formula, policy)).size
+            ):
                 index[i], std[i] = scores.mean(), scores.std()
                 found[i] = np.mean([run.n_clusters for run in runs])
             report((i + 1) * n_runs)
+    pending.warn()
     if np.isnan(index).all():
         raise ValueError(
             "every run of every candidate gave one cluster or all singletons; try other candidates"
         )
     best = np.where(index >= np.nanmax(index) - _TIE, found, -1).argmax()
     return Selection(choices[best], choices, index, std)
+
+
+def _scores(runs: list[Run], formula: Measure, policy: Policy) -> NDArray[np.float64]:
+    """Of all pairs of runs, or none if `ignore` leaves some pair nothing to compare."""
+    named = {f"run {i}": np.ma.masked_equal(run.codes, UNSEEN) for i, run in enumerate(runs)}
+    encoded, _ = encode_runs(named, {"missing": "drop", "noise": NOISE}, _FUNCTION)
+    try:
+        return pair_scores(encoded, formula)
+    except ValueError:
+        if not policy.ignore:
+            raise
+        return np.zeros(0)
 
 
 def _seeds(random_state: Any, n_runs: int) -> list[int]:

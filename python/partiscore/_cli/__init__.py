@@ -1,1 +1,1 @@
-"""The `partiscore` command: a thin layer on `compare_many`."""
+"""The `partiscore` command: thin layers on the library, and the readers of files."""

@@ -9,15 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Labelled
-from partiscore._counting.sums import add
-from partiscore._inputs.containers import Shape, check_shapes, unnested
-from partiscore._inputs.door import Sources
-from partiscore._inputs.pandas import is_series
-from partiscore._support.extras import is_instance
+from partiscore._counting.tables import Batch
+from partiscore._inputs.containers import Shape, check_shapes, to_host, unnested
+from partiscore._inputs.request import Request, Sources
+from partiscore._support.kinds import is_jax_array, is_series, is_stored_array
 from partiscore._support.progress import progress_bar
-
-CountBlock = Callable[[Sources], Labelled]
 
 _BLOCK_ITEMS = 1 << 22
 """Enough to keep threads busy; two int64 blocks and their working space take about 200 MB."""
@@ -28,11 +24,13 @@ def wants_blocks(source: object) -> bool:
     if isinstance(source, np.ndarray):
         scattered = source.ndim > 1 and not source.flags.forc
         return source.size > _BLOCK_ITEMS and (scattered or isinstance(source, np.memmap))
-    return is_instance(source, "h5py", "Dataset") or is_instance(source, "zarr", "Array")
+    return is_stored_array(source)
 
 
-def count_blocks(sources: Sources, count: CountBlock) -> Labelled:
-    sources = {name: sliceable(source) for name, source in sources.items()}
+def count_blocks(
+    request: Request, count: Callable[[Sources], Batch], add: Callable[[list[Batch]], Batch]
+) -> Batch:
+    sources = {name: sliceable(source) for name, source in request.sources.items()}
     shapes = {name: shape_of(source) for name, source in sources.items()}
     check_shapes(shapes)
     shape = next(iter(shapes.values()))
@@ -43,9 +41,9 @@ def count_blocks(sources: Sources, count: CountBlock) -> Labelled:
         [slice(i, i + step) for i in range(0, n, step)]
         for n, step in zip(shape, steps, strict=True)
     ]
-    tables: list[Labelled] = []
+    tables: list[Batch] = []
     distinct = {id(source): source for source in sources.values()}
-    with progress_bar(None, math.prod(map(len, cuts)), "block") as report:
+    with progress_bar(request.progress, math.prod(map(len, cuts)), "block") as report:
         for done, block in enumerate(itertools.product(*cuts), 1):
             parts = {key: cut(source, block) for key, source in distinct.items()}
             tables.append(count({name: parts[id(source)] for name, source in sources.items()}))
@@ -58,6 +56,8 @@ def count_blocks(sources: Sources, count: CountBlock) -> Labelled:
 
 def sliceable(source: Any) -> Any:
     """Nested lists as an array; anything else can be cut as it is."""
+    if is_jax_array(source):
+        return to_host(source)  # JAX may narrow the integers of a slice
     nested = isinstance(source, list) and source and isinstance(source[0], list)
     return np.array(unnested(source), dtype=object) if nested else source
 
@@ -72,6 +72,13 @@ def cut(source: Any, block: tuple[slice, ...]) -> Any:
     return (source.iloc if is_series(source) else source)[block if block[1:] else block[0]]
 
 
+def _chunk_shape(source: Any) -> Shape:
+    try:
+        return tuple(getattr(source, "chunks", None) or ())
+    except NotImplementedError:  # Zarr, where the chunks differ in size
+        return tuple(map(max, source.read_chunk_sizes))
+
+
 def _block_shape(shape: Shape, sources: Iterable[Any]) -> list[int]:
     """Whole storage chunks where possible, so that each is decompressed once."""
     steps = [1] * len(shape)
@@ -79,8 +86,7 @@ def _block_shape(shape: Shape, sources: Iterable[Any]) -> list[int]:
     stored = list(filter(wants_blocks, sources))
     if any(isinstance(source, np.ndarray) and np.isfortran(source) for source in stored):
         axes = range(len(shape))
-    chunkings = [source.chunks for source in stored if getattr(source, "chunks", None)]
-    for chunks in sorted(chunkings, key=math.prod, reverse=True):
+    for chunks in sorted(filter(None, map(_chunk_shape, stored)), key=math.prod, reverse=True):
         # However large a chunk is, reading any of it takes memory for all of it.
         room = max(8 * _BLOCK_ITEMS, math.prod(steps), math.prod(chunks))
         for cover in (math.lcm, max):

@@ -3,33 +3,25 @@
 from __future__ import annotations
 
 import bisect
+import contextlib
 import itertools
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from partiscore._counting.blocks import cut, shape_of, sliceable, wants_blocks
+from partiscore._counting.tables import Batch
 from partiscore._inputs.containers import check_shapes
-from partiscore._inputs.door import Request, Sources
-from partiscore._inputs.lazy import (
-    chunks_of,
-    is_dask_array,
-    is_dask_column,
-    is_dask_frame,
-    is_dask_series,
-)
+from partiscore._inputs.lazy import chunks_of
+from partiscore._inputs.request import Request, Sources
 from partiscore._support.extras import require
+from partiscore._support.kinds import is_dask_array, is_dask_column, is_dask_frame, is_dask_series
 
 _FAN_IN = 8
 
-Counted = TypeVar("Counted")
 Piece = tuple[Any, slice | None]
 """A chunk, and the part of it that is meant."""
-
-
-class _MisalignedError(Exception):
-    """Chunks that were taken to hold the same items differ in length."""
 
 
 def wants_dask(request: Request) -> bool:
@@ -44,8 +36,8 @@ def wants_dask(request: Request) -> bool:
 
 
 def count_dask(
-    request: Request, count: Callable[[Sources], Counted], add: Callable[[list[Counted]], Counted]
-) -> Counted:
+    request: Request, count: Callable[[Sources], Batch], add: Callable[[list[Batch]], Batch]
+) -> Batch:
     """Count the sources part by part, and add up the results in a tree."""
     dask, sources = require("dask", "dask", "counting Dask collections"), request.sources
     run = partial(_run, dask, list(sources), count, add)
@@ -61,10 +53,9 @@ def count_dask(
             for source, each in zip(sources.values(), chunks, strict=True)
         }
         if len(grids) == 1:
-            try:
-                return run([[(chunk, None) for chunk in each] for each in chunks], is_guess=True)
-            except _MisalignedError:
-                pass
+            # If they do not, their lengths differ. Any other fault recurs below.
+            with contextlib.suppress(ValueError):
+                return run([[(chunk, None) for chunk in each] for each in chunks])
     if any(is_dask_array(source) and source.ndim != 1 for source in sources.values()):
         return run(_pieces_of_volumes(sources))
     return run(_pieces_of_columns(sources, dask))
@@ -77,48 +68,23 @@ def _has_unknown_lengths(source: Any) -> bool:
 def _run(
     dask: Any,
     names: Sequence[str],
-    count: Callable[[Sources], Counted],
-    add: Callable[[list[Counted]], Counted],
+    count: Callable[[Sources], Batch],
+    add: Callable[[list[Batch]], Batch],
     columns: list[list[Piece]],
-    is_guess: bool = False,
-) -> Counted:
-    counter = dask.delayed(_Counter(names, count, is_guess), name=None, traverse=False)
-    adder = dask.delayed(partial(_add, add), name=None, traverse=False)
+) -> Batch:
+    counter = dask.delayed(partial(_count_pieces, names, count), name=None, traverse=False)
+    adder = dask.delayed(add, name=None, traverse=False)
     results = [counter(*itertools.chain(*pieces)) for pieces in zip(*columns, strict=True)]
     while len(results) > 1:
         results = [adder(results[i : i + _FAN_IN]) for i in range(0, len(results), _FAN_IN)]
-    total: Counted | Exception = results[0].compute()
-    if isinstance(total, Exception):
-        raise total
+    total: Batch = results[0].compute()
     return total
 
 
-class _Counter:
-    """Counts one piece of each source, given as chunk, part, chunk, part and so on."""
-
-    def __init__(
-        self, names: Sequence[str], count: Callable[[Sources], Any], is_guess: bool
-    ) -> None:
-        self._names, self._count, self._is_guess = names, count, is_guess
-
-    def __call__(self, *pieces: Any) -> Any:
-        given = zip(self._names, pieces[::2], pieces[1::2], strict=True)
-        parts = {
-            name: chunk if part is None else cut(chunk, (part,)) for name, chunk, part in given
-        }
-        if not self._is_guess:
-            return self._count(parts)
-        if len(set(map(shape_of, parts.values()))) > 1:
-            return _MisalignedError()
-        try:
-            return self._count(parts)
-        except ValueError as error:
-            return error  # it stands only if the other chunks bear out the guess
-
-
-def _add(add: Callable[[list[Any]], Any], results: list[Any]) -> Any:
-    errors = [result for result in results if isinstance(result, Exception)]
-    return max(errors, key=lambda e: isinstance(e, _MisalignedError)) if errors else add(results)
+def _count_pieces(names: Sequence[str], count: Callable[[Sources], Batch], *pieces: Any) -> Batch:
+    """Count one piece of each source, given as chunk, part, chunk, part and so on."""
+    given = zip(names, pieces[::2], pieces[1::2], strict=True)
+    return count({name: x if part is None else cut(x, (part,)) for name, x, part in given})
 
 
 def _pieces_by_id(sources: Sources) -> list[list[Piece]]:

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import sys
 from typing import Any
 
 import numpy as np
 
-from partiscore._inputs import suspects
+from partiscore._inputs import lookalikes
 from partiscore._inputs.containers import to_host
-from partiscore._inputs.door import Request
 from partiscore._inputs.forms import Array
-from partiscore._support.extras import is_instance
+from partiscore._inputs.request import Request
+from partiscore._support.kinds import is_cupy_array, is_jax_array, is_torch_tensor
 
-_LIBRARIES = [
-    ("torch", "Tensor", "torch"),
-    ("cupy", "ndarray", "cupy"),
-    ("jax", "Array", "jax.numpy"),
-]
+_LIBRARIES = {"torch": is_torch_tensor, "cupy": is_cupy_array, "jax.numpy": is_jax_array}
 _LEAST_BINS = 1 << 16
 """So many counters cost a device nothing, however few the items."""
 _CORNER = 16
@@ -30,21 +25,25 @@ def condensed(request: Request) -> Request:
     """The request with the cells in place of the items, or as it is if they cannot be counted."""
     sources = list(request.sources.values())
     library = _library_of(sources[0])
-    if library is None or request.align == "id" or not _are_countable(sources, library):
+    if library is None or request.align == "id" or len(request.policies) != 2:
         return request
-    if sources[0].ndim != 1 and (request.caller.is_like_sklearn or not sources[0].ndim):
+    if not _are_countable(sources, library):
         return request
-    cells = None
-    # A device may lack an operation, or the memory for it.
-    with contextlib.suppress(RuntimeError, MemoryError):
+    if sources[0].ndim != 1 and (request.is_like_sklearn or not sources[0].ndim):
+        return request
+    try:
         cells = _count(library, *sources)
+        corner = (slice(_CORNER),) * (sources[0].ndim - 1)
+        corners = [to_host(source[corner]) for source in sources[:2] if corner]
+    except Exception:
+        # Each library has its own errors for an operation, a layout or the memory that a device
+        # lacks. The host can count anything.
+        return request
     if cells is None or not cells[2].size:
         return request
-    names = list(request.sources)[:2]
-    if sources[0].ndim > 1:
-        corner = (slice(_CORNER),) * (sources[0].ndim - 1)
-        corners = {name: to_host(request.sources[name][corner]) for name in names}
-        suspects.of_sources(corners, corners[names[0]].shape).warn()
+    names = list(request.policies)
+    images = dict(zip(names, corners, strict=False))
+    lookalikes.of_sources(images, {name: image.shape for name, image in images.items()}).warn()
     weights_name = request.weights_name or "the counts"
     return request._replace(
         sources=dict(zip([*names, weights_name], cells, strict=True)), weights_name=weights_name
@@ -52,15 +51,15 @@ def condensed(request: Request) -> Request:
 
 
 def is_on_device(source: Any) -> bool:
-    if is_instance(source, "jax", "Array"):
+    if is_jax_array(source):
         return all(device.platform != "cpu" for device in source.devices())
     return str(source.device) != "cpu"
 
 
 def _library_of(source: object) -> Any:
-    for module, kind, functions in () if isinstance(source, np.ndarray) else _LIBRARIES:
-        if is_instance(source, module, kind) and is_on_device(source):
-            return sys.modules[functions]
+    for module, is_its_array in () if isinstance(source, np.ndarray) else _LIBRARIES.items():
+        if is_its_array(source) and is_on_device(source):
+            return sys.modules[module]
     return None
 
 
@@ -85,8 +84,10 @@ def _are_countable(sources: list[Any], library: Any) -> bool:
 def _count(
     library: Any, true: Any, pred: Any, mask: Any = None
 ) -> tuple[Array, Array, Array] | None:
-    # JAX's widest integers have 32 bits unless it is told otherwise. A cast may wrap, and the cast
-    # back undoes that.
+    # JAX's widest integers have 32 bits unless it is told otherwise, even beside labels that were
+    # made with 64. A cast of equal width may wrap, and the cast back undoes that.
+    if is_jax_array(true) and library.asarray(0).itemsize < max(true.itemsize, pred.itemsize):
+        return None
     sides = [
         x.reshape(-1).long() if hasattr(x, "long") else x.reshape(-1).astype(int)
         for x in (true, pred)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.labelled import Axis, Labelled
+from partiscore._counting.labelled import Axis, LabelledTable
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.labels import Keys, from_array
@@ -28,13 +28,13 @@ _NEAR_THE_LIMIT = 2.0**52
 class Sum(NamedTuple):
     """Tables that wait to be added, so that a long run of additions merges each cell few times."""
 
-    parts: tuple[Labelled, ...]
+    parts: tuple[LabelledTable, ...]
     cells: int
     largest: int
     total: float
 
     @classmethod
-    def of(cls, table: Labelled) -> Sum:
+    def of(cls, table: LabelledTable) -> Sum:
         cells = table.table.stored() + _CELLS_PER_TABLE
         return cls((table,), cells, cells, table.table.total)
 
@@ -49,7 +49,7 @@ class Sum(NamedTuple):
         return self if len(self.parts) == 1 else Sum.of(add(self.parts))
 
 
-def add(tables: Sequence[Labelled]) -> Labelled:
+def add(tables: Sequence[LabelledTable]) -> LabelledTable:
     """The sum of tables, by label."""
     unions = [Union([each.axes[side] for each in tables]) for side in (0, 1)]
     table, keys = _partiscore.merge(
@@ -58,13 +58,19 @@ def add(tables: Sequence[Labelled]) -> Labelled:
         [each.size for each in unions],
     )
     axes = unions[0].axis(keys[0]), unions[1].axis(keys[1])
-    had_items, doubts = any(t.had_items for t in tables), reduce(or_, (t.doubts for t in tables))
-    return Labelled(
-        table, axes, fsum(each.dropped for each in tables), had_items, doubts, tables[0].orders
+    had_items, pending = any(t.had_items for t in tables), reduce(or_, (t.pending for t in tables))
+    return LabelledTable(
+        table, axes, fsum(each.dropped for each in tables), had_items, pending, tables[0].orders
     )
 
 
-def stack(tables: Sequence[Labelled]) -> Labelled:
+def distinct(axes: Sequence[Axis]) -> Axis:
+    """Each label of some axes, once."""
+    union = Union(axes)
+    return union.axis(from_array(union.keys).column.encode()[1])
+
+
+def stack(tables: Sequence[LabelledTable]) -> LabelledTable:
     """The tables on the diagonal, with each label paired with the position of its table."""
     cells = [each.table.cells() for each in tables]
     lines, axes = [], []
@@ -90,10 +96,10 @@ def stack(tables: Sequence[Labelled]) -> Labelled:
             any(each.table.fractional for each in tables),
         )
     dropped, had_items = fsum(t.dropped for t in tables), any(t.had_items for t in tables)
-    return Labelled(table, (axes[0], axes[1]), dropped, had_items)
+    return LabelledTable(table, (axes[0], axes[1]), dropped, had_items)
 
 
-def are_equal(first: Labelled, second: Labelled) -> bool:
+def are_equal(first: LabelledTable, second: LabelledTable) -> bool:
     """Whether the same labels have the same counts."""
     if (first.table.total, first.table.shape()) != (second.table.total, second.table.shape()):
         return False

@@ -1,95 +1,167 @@
-"""Counts aligned columns into a labelled table, and applies the options to its lines."""
+"""Counts aligned columns in memory, finds the axes of each table, and applies the options."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.labelled import Axis, Labelled
-from partiscore._counting.policy import Policy
+from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, Axis, LabelledTable, Treatments
+from partiscore._counting.spellings import check_spelling
+from partiscore._counting.sums import distinct
+from partiscore._inputs.columns import Columns
 from partiscore._inputs.counts import blaming
-from partiscore._inputs.door import Caller, Columns
-from partiscore._inputs.labels import Keys, Labels
-from partiscore._inputs.suspects import Doubts
-from partiscore._inputs.values import has_infinity
+from partiscore._inputs.labels import Keys, from_array
+from partiscore._inputs.policy import Policy
+from partiscore._inputs.request import BY, Request
+from partiscore._inputs.values import has_infinity, is_among
+from partiscore._partiscore import EncodedLabels
+from partiscore._support.errors import ArgumentError
+from partiscore._support.warn import PendingWarnings
 
-_LEAST_MEASUREMENTS = 10
-_SAMPLED_LABELS = 256
-
-
-def count_columns(columns: Columns, policies: Sequence[Policy], caller: Caller) -> Labelled:
-    with blaming(columns.weights_name or columns.names[-1]):
-        return finish(_count(columns), columns, policies, caller)
-
-
-def finish(raw: Labelled, columns: Columns, policies: Sequence[Policy], caller: Caller) -> Labelled:
-    """Apply the options to the table of two columns, and refuse what they leave unsettled."""
-    counted = apply_policies(raw, policies)
-    for axis, name, policy in zip(counted.axes, columns.names, policies, strict=True):
-        if policy.missing == "raise" and axis.missing.any():
-            raise missing_error(name, caller, columns)
-    if counted.table.fractional and columns.weights is not None and _has_singletons(counted):
-        # Two halves add up to a whole, so the sums cannot show this.
-        fractions = columns._replace(weights=columns.weights % 1 != 0)
-        if _has_singletons(apply_policies(_count(fractions), policies)):
-            raise ValueError(
-                f"{columns.weights_name} gives a fraction to an item that is made a singleton; "
-                "give such items whole weights, or leave them out"
-            )
-    return counted
+_TREATMENT_OF_MISSING = {"raise": KEEP, "label": KEEP, "drop": DROP, "singletons": SINGLETONS}
+_ITEMS_AT_ONCE = 1 << 25
+"""Over all the predictions that are counted together, which bounds the memory of their tables."""
+_TABLES_AT_ONCE = 256
+_SHORT = 1 << 20
+_ITEMS_PER_GROUP = 32
+"""The scores of a group take as much memory as the table of this many items."""
 
 
-def apply_policies(counted: Labelled, policies: Sequence[Policy]) -> Labelled:
-    fates, doubts = zip(*map(Policy.fates, policies, counted.axes), strict=True)
-    return replace(counted, doubts=counted.doubts | doubts[0] | doubts[1]).edit(fates)
+class Batch(NamedTuple):
+    """The tables of some predictions. With groups, each row is a class within a group."""
+
+    tables: list[LabelledTable]
+    groups: Axis | None = None
+    """Every group, once, even if it has no items left."""
 
 
-def missing_error(name: str, caller: Caller, columns: Columns) -> ValueError:
-    last = "or the like" if columns.places is None else "or an id that only the other side has"
-    return ValueError(
-        f"Input contains NaN. {name} has missing labels (None, NaN, NaT, NA, null, masked, "
-        f"{last}); " + ". Also, ".join([caller.for_missing, *columns.doubts.messages()])
+def count_columns(columns: Columns) -> Iterator[Batch]:
+    """The table of the truth against each prediction."""
+    truth, *predictions = (name for name in columns.labels if name != BY)
+    labels, request = columns.labels, columns.request
+    with blaming(request.weights_name or predictions[-1]):
+        if len(labels) == 2:
+            yield Batch([_finish(_count_two(columns, truth, *predictions), columns, *predictions)])
+            return
+        encoded, rows = _encode_rows(columns, truth)
+        groups = None if rows.within is None else distinct([rows.within])
+        if groups is not None and request.policies[BY].missing in ("raise", "drop"):
+            groups = groups.take(np.flatnonzero(~groups.missing))
+        size = max(columns.n_items, _ITEMS_PER_GROUP * len(groups or ()), 1)
+        step = min(max(_ITEMS_AT_ONCE // size, 1), _TABLES_AT_ONCE)
+        for first in range(0, len(predictions), step):
+            names, tables = predictions[first : first + step], []
+            some = [labels[name].column for name in names]
+            counted = _partiscore.count_many(encoded, some, columns.weights)
+            for name, (table, (codes, keys)) in zip(names, counted, strict=True):
+                axes = rows.take(codes), axis_of(columns, name, keys)
+                tables.append(_finish(LabelledTable(table, axes), columns, name))
+            yield Batch(tables, groups)
+
+
+def count_plain(true: object, pred: object) -> LabelledTable | None:
+    """The table of two short 1-D integer arrays, which take less time to count than to check."""
+    if type(true) is not np.ndarray or type(pred) is not np.ndarray:
+        return None
+    are_integers = true.dtype.kind in "iu" and pred.dtype.kind in "iu"
+    if not (are_integers and true.shape == pred.shape == (true.size,) and true.size <= _SHORT):
+        return None
+    rows, cols = from_array(true), from_array(pred)
+    table, keys = _partiscore.count(rows.column, cols.column, None, keep=True)
+    return LabelledTable(
+        table, (Axis.of(rows, keys[0]), Axis.of(cols, keys[1])), 0.0, true.size > 0
     )
 
 
-def check_finite(values: Any, name: str) -> None:
-    if has_infinity(values):
-        raise ValueError(
-            f"Input contains infinity. {name} has an infinite label; "
-            "replace it with a finite one, or with NaN to mark it as missing"
-        )
-
-
-def checked_axis(labels: Labels, keys: Keys, name: str) -> Axis:
-    axis = Axis.of(labels, keys)
-    if labels.may_be_real:
-        check_finite(axis.values, name)
+def axis_of(columns: Columns, name: str, keys: Keys) -> Axis:
+    axis = Axis.of(columns.labels[name], keys)
+    if axis.may_be_real and has_infinity(axis.values):
+        raise infinite_error(name)
     return axis
 
 
-def doubt_measurements(axis: Axis, n_items: float, name: str) -> Doubts:
-    """Doubt floats that are not whole and are mostly distinct."""
-    if axis.coded.dtype.kind not in "fO" or 2 * len(axis) <= max(n_items, _LEAST_MEASUREMENTS):
-        return Doubts()
-    sample = axis.values[:: -(-len(axis) // _SAMPLED_LABELS)].tolist()
-    if 2 * sum(isinstance(x, (float, np.floating)) and x % 1 != 0 for x in sample) <= len(sample):
-        return Doubts()
-    return Doubts({
-        f"values of {name}": f"{name} looks like measurements or scores, and each distinct value "
-        "is scored as a cluster; turn them into labels by binning, a threshold or argmax"
-    })  # fmt: skip
+def infinite_error(name: str) -> ArgumentError:
+    way_out = "replace it with a finite one, or with NaN to mark it as missing"
+    wording = "Input contains infinity. {} {}; {}"
+    return ArgumentError.of(name, "has an infinite label", way_out, wording=wording)
 
 
-def _count(columns: Columns) -> Labelled:
-    true, pred = columns.labels
-    table, keys = _partiscore.count(true.column, pred.column, columns.weights)
-    rows, cols = map(checked_axis, columns.labels, keys, columns.names)
-    return Labelled(table, (rows, cols), had_items=len(true.column) > 0, doubts=columns.doubts)
+def treatments_of(axis: Axis, policy: Policy) -> tuple[Treatments, PendingWarnings]:
+    """What becomes of the items of each line."""
+    treatments, pending = np.zeros(len(axis), np.uint8), PendingWarnings()
+    named = (policy.noise_name, policy.noise, SINGLETONS), ("ignore", policy.ignore, DROP)
+    for option, labels, treatment in named:
+        if labels:
+            treatments[is_among(axis.values, labels)] = treatment
+            pending |= check_spelling(axis, labels, option + policy.side)
+    treatments[axis.missing] = _TREATMENT_OF_MISSING[policy.missing]
+    return treatments, pending
 
 
-def _has_singletons(counted: Labelled) -> bool:
+def missing_error(name: str, request: Request, pending: PendingWarnings) -> ArgumentError:
+    last = "or an id that only the other side has" if request.align == "id" else "or the like"
+    problem = f"has missing labels (None, NaN, NaT, NA, null, masked, {last})"
+    way_out = ". Also, ".join([request.advice.for_missing, *pending.messages()])
+    return ArgumentError.of(name, problem, way_out, "missing", "Input contains NaN. {} {}; {}")
+
+
+def unweighted_error(request: Request) -> ArgumentError:
+    problem = "must have one weight for every id that is scored"
+    way_out = "add the others, or leave them out with missing='drop'"
+    return ArgumentError.of(str(request.weights_name), problem, way_out)
+
+
+def _count_two(columns: Columns, truth: str, pred: str) -> LabelledTable:
+    pair = (columns.labels[name].column for name in (truth, pred))
+    is_kept = not columns.request.is_like_sklearn
+    table, keys = _partiscore.count(next(pair), next(pair), columns.weights, keep=is_kept)
+    return LabelledTable(table, (axis_of(columns, truth, keys[0]), axis_of(columns, pred, keys[1])))
+
+
+def _encode_rows(columns: Columns, truth: str) -> tuple[EncodedLabels, Axis]:
+    column = columns.labels[truth].column
+    if BY not in columns.labels:
+        encoded, keys = EncodedLabels.encode(column)
+        return encoded, axis_of(columns, truth, keys)
+    encoded, (groups, keys) = EncodedLabels.encode_pairs(columns.labels[BY].column, column)
+    return encoded, replace(axis_of(columns, truth, keys), within=axis_of(columns, BY, groups))
+
+
+def _finish(raw: LabelledTable, columns: Columns, pred: str) -> LabelledTable:
+    """Apply the options to one table, and refuse what they leave unsettled."""
+    request, truth = columns.request, next(iter(columns.labels))
+    counted = _with_options(raw, columns, pred)
+    rows, cols = counted.axes
+    for name, axis in ((truth, rows), (pred, cols), (BY, rows.within)):
+        if axis and request.policies[name].missing == "raise" and axis.missing.any():
+            raise missing_error(name, request, columns.pending)
+    if columns.unweighted is not None:
+        lacking = _count_two(columns._replace(weights=columns.unweighted), truth, pred)
+        if _with_options(lacking, columns, pred).table.total:
+            raise unweighted_error(request)
+    if counted.table.fractional and columns.weights is not None and _has_singletons(counted):
+        # Two halves add up to a whole, so the sums cannot show this.
+        fractions = columns._replace(weights=columns.weights % 1 != 0)
+        if _has_singletons(_with_options(_count_two(fractions, truth, pred), columns, pred)):
+            problem = "gives a fraction to an item that is made a singleton"
+            way_out = "give such items whole weights, or leave them out"
+            raise ArgumentError.of(str(request.weights_name), problem, way_out)
+    return counted
+
+
+def _with_options(raw: LabelledTable, columns: Columns, pred: str) -> LabelledTable:
+    policies = columns.request.policies
+    rows, first = treatments_of(raw.axes[0], next(iter(policies.values())))
+    cols, second = treatments_of(raw.axes[1], policies[pred])
+    if (groups := raw.axes[0].within) and policies[BY].missing == "drop":
+        rows[groups.missing] = DROP
+    pending = columns.pending | first | second
+    return LabelledTable(raw.table, raw.axes, 0.0, columns.n_items > 0, pending).edit([rows, cols])
+
+
+def _has_singletons(counted: LabelledTable) -> bool:
     return any(axis.singletons.any() for axis in counted.axes)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,26 +9,25 @@ import numpy as np
 
 from partiscore import _partiscore
 from partiscore._analysis.results import Scores
+from partiscore._inputs import lookalikes
 from partiscore._inputs.groups import Groups, read_groups
 from partiscore._inputs.join import number_ids
-from partiscore._measures.naming import is_open
-from partiscore._support.extras import is_instance
+from partiscore._measures.naming import names_among
+from partiscore._partiscore import COVER_MEASURES
+from partiscore._support.display import Grid
+from partiscore._support.errors import ArgumentError
 from partiscore._support.keywords import checks_keywords
+from partiscore._support.kinds import is_frame, is_sparse
 from partiscore._support.options import Rule, integer, invalid
-from partiscore._support.spelling import nearest
 from partiscore._support.warn import warn
 
-_OF_GROUPS = ["overlapping_nmi", "overlapping_nmi_lfk", "best_match_f"]
-_OF_PAIRS = ["omega", "bcubed_precision", "bcubed_recall", "bcubed_f"]
-_MEASURES = [*_OF_GROUPS[:2], _OF_PAIRS[0], _OF_GROUPS[2], *_OF_PAIRS[1:]]
-_SAMPLED_PER_GROUP = 8
 _N_ITEMS = Rule(
     "an int in the range [0, 2**53]", lambda n: integer(0).accepts(n) and n <= 2**53
 ).or_none()
 
 
 class CoverReport(Scores):
-    """The scores that `compare_covers` returns: a read-only dict that prints as a table."""
+    """The scores of `compare_covers` or `compare_memberships`, in a read-only dict."""
 
     __slots__ = ()
 
@@ -37,19 +35,11 @@ class CoverReport(Scores):
         return type(self), (dict(self),)
 
     def __repr__(self) -> str:
-        return "\n".join(
-            f"{name:<20}{value:>12.6g}  higher is better" for name, value in self.items()
-        )
+        return "\n".join(self._grid().lines([19, 11]))
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(repr(self))
-
-    def _repr_html_(self) -> str:
-        rows = (
-            f"<tr><td>{html.escape(name)}</td><td>{value:.6g}</td></tr>"
-            for name, value in self.items()
-        )
-        return f"<table><caption>higher is better</caption>{''.join(rows)}</table>"
+    def _grid(self) -> Grid:
+        rows = [[name, f"{value:.6g}", "higher is better"] for name, value in self.items()]
+        return Grid(rows, [False, True, False], has_header=False)
 
 
 @checks_keywords()
@@ -64,14 +54,17 @@ def compare_covers(
 
     Empty groups are dropped, and repeated ones kept. Identical covers score 1.
 
+    Read more in [Were the communities found?](communities.md)
+
     Parameters
     ----------
     groups_true, groups_pred : sequence of collections, cover or sparse matrix
         The ids in each group; a cover of cdlib or igraph; or a SciPy matrix of items by groups.
     measures : list of str, optional
         Some of "overlapping_nmi", "overlapping_nmi_lfk", "omega", "best_match_f",
-        "bcubed_precision", "bcubed_recall" and "bcubed_f". By default, all. Omega and B-cubed are
-        refused where very many items are each in many large groups.
+        "bcubed_precision", "bcubed_recall" and "bcubed_f". By default, all. A name may end in
+        "_score", as those of `compare` do. Covers whose items are each in very many groups are
+        refused.
     n_items : int, optional
         The number of items, if some are in no group. By default, those in any group.
 
@@ -102,11 +95,12 @@ def compare_covers(
     overlapping_nmi         0.557259  higher is better
     omega                   0.514851  higher is better
     """
-    names = _named(measures)
+    names = names_among(measures, COVER_MEASURES, "compare_covers")
     _N_ITEMS.check("compare_covers", "n_items", n_items)
     given = {"groups_true": groups_true, "groups_pred": groups_pred}
     covers = {name: _read_cover(source, name) for name, source in given.items()}
-    if all(map(_is_sparse, given.values())) and groups_true.shape[0] != groups_pred.shape[0]:
+    lookalikes.of_vertices(given, is_joined=True).warn()
+    if all(map(is_sparse, given.values())) and groups_true.shape[0] != groups_pred.shape[0]:
         raise ValueError(
             f"groups_true has {groups_true.shape[0]} rows and groups_pred {groups_pred.shape[0]}; "
             "give both with items as rows and groups as columns"
@@ -122,34 +116,10 @@ def compare_covers(
                     f"groups_true and groups_pred share no id: one has {first!r} and the other "
                     f"{second!r}; give both the same ids, in one type"
                 )
-    wanted = [not set(kind).isdisjoint(names) for kind in (_OF_GROUPS, _OF_PAIRS)]
+    members = [np.ascontiguousarray(x, np.int64) for x in ids]
     sizes = [cover.sizes.astype(np.uint64) for cover in covers.values()]
-    scores = _partiscore.cover_scores(
-        [np.ascontiguousarray(x, np.int64) for x in ids], sizes, n_items, wanted
-    )
-    found = dict(zip(_OF_GROUPS + _OF_PAIRS, scores, strict=True))
-    return CoverReport({name: found[name] for name in names})
-
-
-def _named(measures: Any) -> list[str]:
-    if is_open(measures):
-        return _MEASURES
-    names = (
-        list(measures)
-        if isinstance(measures, Iterable) and not isinstance(measures, str)
-        else [measures]
-    )
-    for name in names:
-        if name not in _MEASURES:
-            examples = ", ".join(map(repr, nearest(name, _MEASURES) or _MEASURES))
-            raise invalid(
-                "compare_covers", "measures", f"a measure of covers, such as {examples}", name
-            )
-    return names
-
-
-def _is_sparse(source: object) -> bool:
-    return is_instance(source, "scipy.sparse", "spmatrix", "sparray")
+    scores = _partiscore.cover_scores(members, sizes, n_items, names)
+    return CoverReport(zip(names, scores, strict=True))
 
 
 def _are_disjoint(codes: list[Any], n_ids: int) -> bool:
@@ -158,40 +128,19 @@ def _are_disjoint(codes: list[Any], n_ids: int) -> bool:
     return not is_true[codes[1]].any()
 
 
-def _has_fewer_items_than_groups(groups: Groups) -> bool:
-    """Real covers seldom do. Judged from the first members."""
-    n_groups = groups.sizes.size
-    try:
-        return 0 < len(set(groups.ids[: _SAMPLED_PER_GROUP * n_groups])) < n_groups
-    except TypeError:  # numbering the ids gives the clear error
-        return False
-
-
 def _read_cover(source: Any, name: str) -> Groups:
-    if is_instance(source, "pandas", "DataFrame") or is_instance(source, "polars", "DataFrame"):
+    if is_frame(source):
         raise invalid("compare_covers", name, "the ids in each group, not a frame", source)
-    if not _is_sparse(source):
-        groups = read_groups(source, name)
-        sizes, sample = groups.sizes, groups.ids[:1000]
-        if (
-            sizes.size
-            and sizes.min() == sizes.max() > 2
-            and all(np.isscalar(x) and x in (0, 1) for x in sample)
-        ):
-            warn(
-                f"{name} looks like a matrix of memberships, but each row is read as the ids of a "
-                "group; pass scipy.sparse.csr_array(matrix), with items as rows"
-            )
-        if groups.names and _has_fewer_items_than_groups(groups):
-            warn(
-                f"{name} seems to give the groups of each id, but each value is read as the ids of "
-                "a group; turn it round, or pass its values as a list if that is meant"
-            )
+    if not is_sparse(source):
+        groups = read_groups(source, name, may_have_spans=False)
+        if found := lookalikes.of_cover(source, groups):
+            warn(f"{name} is read as the ids of each group, but looks like {found}")
         return groups
     if source.ndim != 2:
         raise invalid("compare_covers", name, "a matrix of items by groups", source)
     matrix = source.tocsc(copy=True)
     matrix.eliminate_zeros()
     if not ((matrix.data >= 1) & (matrix.data % 1 == 0)).all():
-        raise ValueError(f"{name} has degrees of membership; make them hard, as in matrix > 0.5")
+        way_out = "use compare_memberships, or make them hard, as in matrix > 0.5"
+        raise ArgumentError.of(name, "has degrees of membership", way_out)
     return Groups(matrix.indices, np.diff(matrix.indptr), None)

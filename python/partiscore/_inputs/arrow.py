@@ -10,31 +10,31 @@ import numpy as np
 from partiscore import _partiscore
 from partiscore._inputs.forms import times_of_day
 from partiscore._inputs.labels import (
-    Labels,
+    LabelColumn,
     from_array,
     from_dictionary,
     from_numbers,
     from_objects,
 )
-from partiscore._support.extras import is_instance
+from partiscore._support.kinds import is_polars_object_type, is_polars_series, is_pyarrow_column
 
 
 def is_arrow(source: object) -> bool:
     return any(hasattr(source, name) for name in ("__arrow_c_stream__", "__arrow_c_array__"))
 
 
-def from_arrow(source: Any) -> Labels | None:
+def from_arrow(source: Any) -> LabelColumn | None:
     """The labels of a column, or None if Arrow does not give one, as for a table."""
     # Polars exports its objects as their addresses.
-    is_opaque = is_instance(getattr(source, "dtype", None), "polars", "Object")
+    is_opaque = is_polars_object_type(getattr(source, "dtype", None))
     try:
         if not is_opaque and (labels := _read_in_place(source)):
             return labels
     except ValueError:
         # Some 1.x releases of Polars fail in their own stream on categories and times.
-        if not is_instance(source, "polars", "Series"):
+        if not is_polars_series(source):
             raise
-    if is_instance(source, "pyarrow", "Array", "ChunkedArray"):
+    if is_pyarrow_column(source):
         is_exact = not hasattr(source.type, "run_end_type")
         return from_objects(source.to_pylist() if is_exact else list(source))
     for method in ("to_pylist", "to_list"):
@@ -43,7 +43,7 @@ def from_arrow(source: Any) -> Labels | None:
     return None
 
 
-def _read_in_place(source: object) -> Labels | None:
+def _read_in_place(source: object) -> LabelColumn | None:
     if (imported := _partiscore.read_arrow(source)) is None:
         return None
     column, strings, kind, extension = imported
@@ -52,7 +52,8 @@ def _read_in_place(source: object) -> Labels | None:
         return from_dictionary(column, strings, make)
     if kind.startswith("time["):
         spans = from_numbers(column, np.dtype(kind.replace("time", "m8")))
-        return replace(spans, decode_present=lambda keys: times_of_day(spans.decode_present(keys)))
+        decode = spans.decode_present
+        return replace(spans, decode_present=lambda keys: times_of_day(decode(keys)))
     if kind == "date64" or extension == "arrow.bool8":
         # Several stored values stand for one label.
         stored, meant = ("M8[ms]", "M8[D]") if kind == "date64" else ("i1", "?")

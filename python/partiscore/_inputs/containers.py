@@ -10,11 +10,20 @@ from typing import Any
 import numpy as np
 
 from partiscore._inputs.arrow import from_arrow, is_arrow
+from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.labels import Labels, NestedLabelsError, from_array, from_objects
-from partiscore._inputs.pandas import from_pandas, is_pandas_column
-from partiscore._support.extras import is_instance
-from partiscore._support.options import InvalidParameterError
+from partiscore._inputs.labels import LabelColumn, NestedLabelsError, from_array, from_objects
+from partiscore._inputs.pandas import from_pandas
+from partiscore._support.errors import InvalidParameterError
+from partiscore._support.kinds import (
+    is_category_type,
+    is_cupy_array,
+    is_frame,
+    is_masked_array,
+    is_pandas_column,
+    is_series,
+    is_torch_tensor,
+)
 
 Shape = tuple[int, ...]
 
@@ -25,10 +34,14 @@ FOR_MEMBERS = (
 _DLPACK_CPU = 1
 
 
-def read(source: Any, name: str) -> tuple[Labels, Shape]:
+def read(source: Any, name: str) -> tuple[LabelColumn, Shape]:
     """The labels in row-major order, and their shape."""
+    refuse_engine(source, name)
     if is_frame(source):
-        raise ValueError(f"{name} must be 1D: shape is {source.shape!r}; pick one of its columns")
+        raise ValueError(
+            f"{name} must be 1D: shape is {source.shape!r}; pick one of its columns or, if they "
+            "hold probabilities, use compare_memberships"
+        )
     with naming(name):
         if labels := _read_column(source):
             return labels, (len(labels.column),)
@@ -62,36 +75,22 @@ def listed(source: Any, name: str) -> Any:
 def category_order(source: Any) -> Any:
     """The categories of a column that declares their order, which plots then keep."""
     dtype = None if isinstance(source, np.ndarray) else getattr(source, "dtype", None)
-    is_ordered = is_instance(dtype, "pandas", "CategoricalDtype") and getattr(
-        dtype, "ordered", False
-    )
-    return (
-        getattr(dtype, "categories", None)
-        if is_ordered or is_instance(dtype, "polars", "Enum")
-        else None
-    )
-
-
-def is_frame(source: object) -> bool:
-    return (
-        is_instance(source, "pandas", "DataFrame")
-        or is_instance(source, "polars", "DataFrame")
-        or is_instance(source, "pyarrow", "Table", "RecordBatch")
-    )
+    is_ordered = is_category_type(dtype) and getattr(dtype, "ordered", True)
+    return getattr(dtype, "categories", None) if is_ordered else None
 
 
 def to_host(source: Any) -> Array:
     """An array or a tensor as a NumPy array. One on a device is copied."""
     if isinstance(source, np.ndarray):
         return source
-    if is_instance(source, "torch", "Tensor"):
+    if is_torch_tensor(source):
         tensor = source.detach().cpu()
         narrow = tensor.is_floating_point() and tensor.element_size() < 4  # NumPy lacks bfloat16
         return np.asarray(tensor.float() if narrow else tensor)
-    if is_instance(source, "pandas", "Series"):
+    if is_series(source):
         # Asking a Series for an attribute that it lacks, as NumPy does, hashes its whole index.
         return np.asarray(source.array)
-    if is_instance(source, "cupy", "ndarray"):
+    if is_cupy_array(source):
         return np.asarray(source.get())
     has_dlpack = hasattr(source, "__dlpack_device__")
     if hasattr(source, "__array__") or not has_dlpack:
@@ -107,7 +106,7 @@ def to_host(source: Any) -> Array:
     return np.from_dlpack(source, device="cpu")
 
 
-def check_shapes(shapes: Mapping[str, Shape]) -> None:
+def check_shapes(shapes: Mapping[str, Shape], likely_causes: Sequence[str] = ()) -> None:
     (first, expected), *others = shapes.items()
     for name, shape in others:
         if shape == expected:
@@ -117,14 +116,15 @@ def check_shapes(shapes: Mapping[str, Shape]) -> None:
                 f"Found input variables with inconsistent numbers of samples: "
                 f"[{expected[0]}, {shape[0]}]; {first} and {name} need one entry for each item"
             )
-        raise ValueError(f"{first} has shape {expected} and {name} {shape}; they must be equal")
+        complaint = f"{first} has shape {expected} and {name} {shape}; they must be equal"
+        raise ValueError(". Also, ".join([complaint, *likely_causes]))
 
 
 def _has_mask(array: Array) -> bool:
-    return is_instance(array, "numpy.ma", "MaskedArray") and np.ma.is_masked(array)
+    return is_masked_array(array) and np.ma.is_masked(array)
 
 
-def _read_column(source: Any) -> Labels | None:
+def _read_column(source: Any) -> LabelColumn | None:
     if is_pandas_column(source):
         return from_pandas(source)
     if isinstance(source, (np.ndarray, list)) or not is_arrow(source):
@@ -134,7 +134,7 @@ def _read_column(source: Any) -> Labels | None:
     return labels
 
 
-def _read_sequence(items: list[Any]) -> tuple[Labels, Shape]:
+def _read_sequence(items: list[Any]) -> tuple[LabelColumn, Shape]:
     if not items or not (isinstance(items[0], list) or is_array(items[0])):
         return from_objects(items), (len(items),)
     # As objects, since NumPy would merge labels to find one type for them.

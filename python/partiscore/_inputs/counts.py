@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._inputs.arrow import is_arrow
-from partiscore._inputs.containers import Shape, is_array, is_frame, read, to_host, unnested
+from partiscore._inputs.containers import Shape, is_array, read, to_host, unnested
+from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.pandas import is_pandas_column
 from partiscore._partiscore import CountError
-from partiscore._support.options import InvalidParameterError
+from partiscore._support.errors import InvalidParameterError
+from partiscore._support.kinds import is_frame, is_pandas_column
 
 Counts = NDArray[Any]
 """Flat numbers of any type that the core reads in place."""
@@ -26,6 +27,7 @@ _LARGEST_TOTAL = 2**53
 
 def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
     """The counts in row-major order, and their shape."""
+    refuse_engine(source, name)
     if isinstance(source, (list, tuple)):
         try:
             items = unnested(list(source))
@@ -46,6 +48,7 @@ def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
 
 def read_scores(source: Any, name: str) -> Array:
     """Flat real numbers, with NaN for a gap. Floats keep their own width."""
+    refuse_engine(source, name)
     if (
         is_array(source)
         and not _may_hide_gaps(source)

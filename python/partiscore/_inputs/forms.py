@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._support.extras import is_instance
+from partiscore._support.kinds import is_pandas_time, is_pyarrow_scalar
 
 Array = NDArray[Any]
 
@@ -24,9 +24,9 @@ def comparable(label: Any) -> Any:
         return label
     if is_missing(label):
         return None
-    if is_instance(label, "pyarrow", "Scalar"):
+    if is_pyarrow_scalar(label):
         return _of_arrow(label)
-    if is_instance(label, "pandas", "Timestamp", "Timedelta"):
+    if is_pandas_time(label):
         label = label.asm8
     if isinstance(label, (np.datetime64, np.timedelta64)):
         return as_objects(np.array([label]))[0]
@@ -41,7 +41,7 @@ def is_missing(label: Any) -> bool:
         return label.is_nan()
     if isinstance(label, (float, complex, np.inexact, np.datetime64, np.timedelta64)):
         return bool(label != label)
-    if is_instance(label, "pyarrow", "Scalar"):
+    if is_pyarrow_scalar(label):
         return not label.is_valid or _of_arrow(label) is None
     pandas = sys.modules.get("pandas")
     return label is None or (pandas is not None and (label is pandas.NA or label is pandas.NaT))

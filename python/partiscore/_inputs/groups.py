@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from partiscore._inputs.containers import is_array, listed
+from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.forms import Array
-from partiscore._inputs.labels import Labels, from_array, from_objects
-from partiscore._inputs.pandas import holds_objects, is_series
-from partiscore._support.options import InvalidParameterError
+from partiscore._inputs.labels import LabelColumn, from_array, from_objects
+from partiscore._inputs.pandas import holds_objects
+from partiscore._support.errors import InvalidParameterError
+from partiscore._support.kinds import is_series
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Groups:
     names: list[Any] | None
     """Without names, the groups are labelled by position."""
 
-    def labels(self) -> Labels:
+    def labels(self) -> LabelColumn:
         """The group of each member."""
         positions = np.arange(self.sizes.size).repeat(self.sizes)
         return (
@@ -65,7 +67,8 @@ def as_groups(source: Any, name: str) -> Groups | None:
     return None
 
 
-def read_groups(source: Any, name: str) -> Groups:
+def read_groups(source: Any, name: str, may_have_spans: bool = True) -> Groups:
+    refuse_engine(source, name)
     if (communities := attribute(source, "communities")) is not None:
         source = communities
     is_named = isinstance(source, Mapping) or is_series(source)
@@ -86,7 +89,15 @@ def read_groups(source: Any, name: str) -> Groups:
         if not types <= {list, tuple, set, frozenset}:
             groups = [listed(g, name) if is_array(g) else list(g) for g in groups]
         ids = list(chain.from_iterable(groups))
+        if may_have_spans and not {list, np.ndarray}.isdisjoint(map(type, ids)):
+            ids = list(map(_hashable, ids))
     return Groups(ids, np.fromiter(map(len, groups), np.int64, len(groups)), names)
+
+
+def _hashable(member: Any) -> Any:
+    """A span such as [start, end], as JSON gives it, is the id (start, end)."""
+    member = member.tolist() if isinstance(member, np.ndarray) else member
+    return tuple(map(_hashable, member)) if isinstance(member, list) else member
 
 
 def _is_iterable(kind: type) -> bool:

@@ -12,11 +12,17 @@ from partiscore._inputs.containers import naming, read
 from partiscore._inputs.counts import Counts, read_counts
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.groups import Groups
-from partiscore._inputs.labels import Labels, from_array, from_strings
-from partiscore._inputs.pandas import is_pandas_column, is_series
-from partiscore._inputs.suspects import Doubts
-from partiscore._inputs.values import concatenate
-from partiscore._support.extras import is_instance
+from partiscore._inputs.labels import LabelColumn, from_array, from_strings
+from partiscore._inputs.values import Mask, concatenate
+from partiscore._support.kinds import (
+    is_arrow_backed,
+    is_multi_index,
+    is_numpy_backed,
+    is_pandas_column,
+    is_polars_series,
+    is_series,
+)
+from partiscore._support.warn import PendingWarnings
 
 
 class Numbered(NamedTuple):
@@ -24,7 +30,7 @@ class Numbered(NamedTuple):
 
     codes: list[Array]
     n_ids: int
-    labels: Labels
+    labels: LabelColumn
     keys: Array
 
     def id_of(self, code: int) -> Any:
@@ -32,11 +38,12 @@ class Numbered(NamedTuple):
 
 
 class Joined(NamedTuple):
-    labels: list[Labels]
+    labels: dict[str, LabelColumn]
     weights: Counts | None
     places: list[Array]
     """For each source of labels, where each of its items now lies."""
-    doubts: Doubts
+    pending: PendingWarnings
+    unweighted: Mask | None = None
 
 
 def is_keyed(source: object) -> bool:
@@ -66,15 +73,13 @@ def number_ids(sources: Mapping[str, Any]) -> Numbered:
 def _strings_of(ids: Any) -> Any:
     """The ids in a form that the core may be able to read as strings, or None."""
     if is_pandas_column(ids):
-        ids = None if is_instance(ids, "pandas", "MultiIndex") else getattr(ids, "array", ids)
-        if is_instance(ids, "pandas.arrays", "ArrowExtensionArray"):
+        ids = None if is_multi_index(ids) else getattr(ids, "array", ids)
+        if is_arrow_backed(ids):
             return ids.__arrow_array__()
-        ids = np.asarray(ids) if is_instance(ids, "pandas.arrays", "NumpyExtensionArray") else None
+        ids = np.asarray(ids) if is_numpy_backed(ids) else None
     if isinstance(ids, np.ndarray):
         return ids.tolist() if ids.dtype == object and ids.ndim == 1 else None
-    is_column = (
-        is_arrow(ids) and hasattr(ids, "__len__") and not is_instance(ids, "polars", "Series")
-    )
+    is_column = is_arrow(ids) and hasattr(ids, "__len__") and not is_polars_series(ids)
     return ids if type(ids) is list or is_column else None
 
 
@@ -109,18 +114,18 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
         ids[weights[0]] = ids_of(weights[1])
     numbered = number_ids(ids)
     holders = [
-        _holders(numbered, codes, name, isinstance(sources.get(name), Groups))
+        _holders(numbered, codes, name, sources.get(name))
         for name, codes in zip(ids, numbered.codes, strict=True)
     ]
     places = numbered.codes[: len(sources)]
-    doubts = _doubts(numbered, holders, list(sources))
+    pending = _warnings(numbered, holders, list(sources))
     if len(ids) > n_sides:
         is_item = np.any([each >= 0 for each in holders[:n_sides]], axis=0)
         holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
         places = [ranks[codes] for codes in places]
-    spread = [each.take(held) for each, held in zip(labels.values(), holders, strict=False)]
+    spread = {name: labels[name].take(held) for name, held in zip(labels, holders, strict=False)}
     if weights is None:
-        return Joined(spread, None, places, doubts)
+        return Joined(spread, None, places, pending)
     name, source = weights
     if is_keyed(source):
         weighed, size = holders[-1], len(ids[name])
@@ -135,9 +140,11 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
     counts, shape = read_counts(
         list(source.values()) if isinstance(source, Mapping) else source, name
     )
-    if shape != (size,) or (weighed < 0).any():
+    if shape != (size,):
         raise ValueError(f"{name} must have one weight for every id of either side")
-    return Joined(spread, counts[weighed], places, doubts)
+    if not (unweighted := weighed < 0).any():
+        return Joined(spread, counts[weighed], places, pending)
+    return Joined(spread, np.append(counts, 1)[weighed], places, pending, unweighted)
 
 
 def _ids_are_positions(sources: Mapping[str, Any]) -> bool:
@@ -151,7 +158,7 @@ def _ids_are_positions(sources: Mapping[str, Any]) -> bool:
     return bool(plain)
 
 
-def _labels_of(source: Any, name: str) -> Labels:
+def _labels_of(source: Any, name: str) -> LabelColumn:
     if isinstance(source, Groups):
         return source.labels()
     labels, shape = read(
@@ -162,22 +169,27 @@ def _labels_of(source: Any, name: str) -> Labels:
     return labels
 
 
-def _holders(numbered: Numbered, codes: Array, name: str, is_groups: bool) -> Array:
+def _holders(numbered: Numbered, codes: Array, name: str, source: object) -> Array:
     """The item that has each id, or -1."""
     holders = np.full(numbered.n_ids, -1, np.min_scalar_type(-1 - codes.size))
     holders[codes] = np.arange(codes.size, dtype=holders.dtype)
     if np.count_nonzero(holders >= 0) < codes.size:
-        advice = (
-            "the groups overlap, so keep each id in one group only, or use compare_covers"
-            if is_groups
-            else "give each item one id of its own, or pass plain arrays, which pair by position"
-        )
-        repeated = numbered.id_of(int(np.bincount(codes).argmax()))
+        advice = "give each item one id of its own, or pass plain arrays, which pair by position"
+        owners = np.arange(codes.size)
+        if isinstance(source, Groups):
+            # An id that is repeated within one group counts once.
+            advice = "the groups overlap, so keep each id in one group only, or use compare_covers"
+            owners = np.arange(source.sizes.size).repeat(source.sizes)
+        if not (clashes := owners != owners[holders[codes]]).any():
+            return holders
+        repeated = numbered.id_of(int(codes[clashes.argmax()]))
         raise ValueError(f"{name} has the repeated id {repeated!r}; {advice}")
     return holders
 
 
-def _doubts(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) -> Doubts:
+def _warnings(
+    numbered: Numbered, holders: Sequence[Array], names: Sequence[str]
+) -> PendingWarnings:
     raised, cleared = {}, set()
     for other, name in enumerate(names[1:], 1):
         codes, topic = (numbered.codes[0], numbered.codes[other]), f"ids of {name}"
@@ -189,4 +201,4 @@ def _doubts(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) 
                 f"{names[0]} and {name} share no id: one has {first!r} and the other {second!r}; "
                 "give both the same ids, in one type"
             )
-    return Doubts(raised, frozenset(cleared))
+    return PendingWarnings(raised, frozenset(cleared))

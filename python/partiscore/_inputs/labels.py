@@ -29,21 +29,24 @@ class NestedLabelsError(ValueError):
 
 
 @dataclass(frozen=True)
-class Labels:
+class LabelColumn:
     """Flat labels. Counting gives distinct keys, and only those are ever decoded."""
 
     column: Column
     decode_present: Decoder
-    """The labels of some keys, none of which is the column's one key for missing labels."""
+    """The labels of some keys, none of them the key for gaps. It keeps no input alive."""
     may_be_real: bool = False
     """Whether decoding could reveal an infinite or a continuous value."""
-    is_text: bool = False
-    """Decoding is then costly, but needs no input and can be put off."""
 
     @property
     def decode(self) -> Decoder:
         """The labels of some keys. What it gives for the missing one is arbitrary."""
-        return partial(_decode, self.decode_present, self.column.gap_key)
+        gap_key = self.column.gap_key
+        return (
+            self.decode_present
+            if gap_key is None
+            else partial(_decode, self.decode_present, gap_key)
+        )
 
     def is_missing(self, keys: Keys) -> Mask:
         gap_key = self.column.gap_key
@@ -59,13 +62,13 @@ class Labels:
         codes, values, missing = self.factorize()
         return values[codes], missing[codes]
 
-    def take(self, positions: Array) -> Labels:
+    def take(self, positions: Array) -> LabelColumn:
         """The items at some positions. A negative position is a missing label."""
         return replace(self, column=self.column.take(positions))
 
 
-def _decode(decode_present: Decoder, gap_key: int | None, keys: Keys) -> Array:
-    if gap_key is None or (present := keys != gap_key).all():
+def _decode(decode_present: Decoder, gap_key: int, keys: Keys) -> Array:
+    if (present := keys != gap_key).all():
         return decode_present(keys)
     found = decode_present(keys[present])
     values = np.zeros(keys.size, found.dtype)
@@ -73,7 +76,7 @@ def _decode(decode_present: Decoder, gap_key: int | None, keys: Keys) -> Array:
     return values
 
 
-def from_array(array: Array, mask: Mask | None = None) -> Labels:
+def from_array(array: Array, mask: Mask | None = None) -> LabelColumn:
     """The labels of a 1-D array, of which those under the mask are missing."""
     dtype = array.dtype.newbyteorder("=") if array.dtype.kind in "biufmMSU" else array.dtype
     if dtype.kind in "biumM" or (dtype.kind == "f" and dtype.itemsize in (4, 8)):
@@ -83,12 +86,15 @@ def from_array(array: Array, mask: Mask | None = None) -> Labels:
     if dtype.kind in "SU" and dtype.itemsize:
         data = np.ascontiguousarray(array, dtype).view(np.uint8)
         column, strings = _partiscore.read_fixed_width(data, dtype.itemsize, mask)
-        return Labels(column, lambda keys: strings.texts(keys)[0].view(dtype), is_text=True)
+        return LabelColumn(column, lambda keys: strings.texts(keys)[0].view(dtype))
     objects = array.astype(object, copy=False)
+    if hasattr(dtype, "na_object"):
+        gaps = np.fromiter((x is dtype.na_object for x in objects), bool, objects.size)
+        mask = gaps if mask is None else mask | gaps
     return from_objects(objects if mask is None else np.where(mask, np.array(None), objects))
 
 
-def from_objects(items: list[Any] | Array) -> Labels:
+def from_objects(items: list[Any] | Array) -> LabelColumn:
     if _is_many_strings(items) and (labels := from_strings([list(items)])):
         return labels
     codes, distinct = _partiscore.encode_objects(items)
@@ -113,32 +119,41 @@ def _is_many_strings(items: list[Any] | Array) -> bool:
     return set(map(type, sample)) == {str} and len(set(map(id, sample))) > 0.9 * len(sample)
 
 
-def from_codes(codes: Array, values: Array, gap_code: int | None = None) -> Labels:
+def from_codes(codes: Array, values: Array, gap_code: int | None = None) -> LabelColumn:
     """Labels given as positions in distinct `values`."""
-    return Labels(Column.from_codes(codes, gap_code), values.take, values.dtype.kind in "fO")
+    return LabelColumn(Column.from_codes(codes, gap_code), values.take, values.dtype.kind in "fO")
 
 
-def from_strings(sources: list[Any]) -> Labels | None:
+def from_strings(sources: list[Any]) -> LabelColumn | None:
     """Lists and Arrow columns, end to end, or None unless they hold nothing but `str`."""
     found = _partiscore.read_strings(sources)
     return None if found is None else from_dictionary(*found, bytes.decode)
 
 
-def from_dictionary(column: Column, strings: Dictionary, make: Callable[[bytes], Any]) -> Labels:
+def from_dictionary(
+    column: Column, strings: Dictionary, make: Callable[[bytes], Any]
+) -> LabelColumn:
     """Labels that are made from the bytes of a dictionary."""
+    return LabelColumn(column, TextDecoder(strings, make))
 
-    def decode(keys: Keys) -> Array:
-        values = np.empty(keys.size, object)
+
+@dataclass(frozen=True)
+class TextDecoder:
+    """Its labels sort as their bytes do, so the core can order them before any is made."""
+
+    strings: Dictionary
+    make: Callable[[bytes], Any]
+
+    def __call__(self, keys: Keys) -> Array:
+        values, make = np.empty(keys.size, object), self.make
         for first in range(0, keys.size, _DECODED_AT_ONCE):
-            data, ends = strings.texts(keys[first : first + _DECODED_AT_ONCE])
+            data, ends = self.strings.texts(keys[first : first + _DECODED_AT_ONCE])
             blob, spans = data.tobytes(), pairwise([0, *ends.tolist()])
             values[first : first + ends.size] = object_array([make(blob[i:j]) for i, j in spans])
         return values
 
-    return Labels(column, decode, is_text=True)
 
-
-def from_numbers(column: Column, dtype: np.dtype[Any]) -> Labels:
+def from_numbers(column: Column, dtype: np.dtype[Any]) -> LabelColumn:
     gap_key, swapped_key = column.gap_key, column.swapped_key
 
     def decode(keys: Keys) -> Array:
@@ -148,4 +163,4 @@ def from_numbers(column: Column, dtype: np.dtype[Any]) -> Labels:
             return _partiscore.floats_of(keys).astype(dtype, copy=False)
         return keys.view(dtype) if dtype.kind in "mM" else keys.astype(dtype, copy=False)
 
-    return Labels(column, decode, may_be_real=dtype.kind == "f")
+    return LabelColumn(column, decode, may_be_real=dtype.kind == "f")

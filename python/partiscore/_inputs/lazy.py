@@ -8,23 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._support.extras import is_instance
-
-
-def is_dask_array(source: object) -> bool:
-    return is_instance(source, "dask.array", "Array")
-
-
-def is_dask_series(source: object) -> bool:
-    return is_instance(source, "dask.dataframe", "Series", "Index")
-
-
-def is_dask_frame(source: object) -> bool:
-    return is_instance(source, "dask.dataframe", "DataFrame")
-
-
-def is_dask_column(source: object) -> bool:
-    return is_dask_array(source) or is_dask_series(source)
+from partiscore._support.kinds import is_dask_array, is_dask_column, is_dask_frame
 
 
 def chunks_of(source: Any) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from partiscore._inputs.containers import to_host
 from partiscore._inputs.forms import Array
 from partiscore._partiscore import Merges
-from partiscore._support.options import InvalidParameterError
+from partiscore._support.errors import InvalidParameterError
 
 _EXPECTED = (
     "linkage must be SciPy's matrix of shape (N - 1, 4), or a fitted AgglomerativeClustering"

@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from partiscore._inputs.columns import Columns
 from partiscore._inputs.containers import read
 from partiscore._inputs.counts import read_counts
-from partiscore._inputs.door import Columns
 from partiscore._inputs.forms import Array
-from partiscore._inputs.labels import Labels, from_array
-from partiscore._inputs.suspects import Doubts
-from partiscore._support.extras import is_instance
-from partiscore._support.options import InvalidParameterError
+from partiscore._inputs.labels import LabelColumn, from_array
+from partiscore._inputs.request import Request
+from partiscore._support.errors import InvalidParameterError
+from partiscore._support.kinds import is_pandas_frame, is_sparse
+from partiscore._support.warn import PendingWarnings
 
 
 def read_matrix(matrix: Any, name: str) -> Columns:
     """Rows and columns are labelled by position, or by a pandas frame's own labels."""
-    if is_instance(matrix, "scipy.sparse", "spmatrix", "sparray"):
+    if is_sparse(matrix):
         _check_2d(matrix.shape, name)
         entries = matrix.tocoo()
         rows, cols, (counts, _) = entries.row, entries.col, read_counts(entries.data, name)
@@ -27,13 +28,15 @@ def read_matrix(matrix: Any, name: str) -> Columns:
         _check_2d(shape, name)
         filled = np.flatnonzero(flat)
         (rows, cols), counts = np.divmod(filled, max(shape[1], 1)), flat[filled]
-    doubts = Doubts()
-    if is_instance(matrix, "pandas", "DataFrame"):
-        doubts = _of_margins(matrix, flat.reshape(shape), name)
+    pending = PendingWarnings()
+    if is_pandas_frame(matrix):
+        pending = _of_margins(matrix, flat.reshape(shape), name)
         true, pred = _named(rows, matrix.index, name), _named(cols, matrix.columns, name)
     else:
         true, pred = (from_array(lines.astype(np.int64, copy=False)) for lines in (rows, cols))
-    return Columns([true, pred], [name, name], counts, name, doubts)
+    labels = {name: true, f"the columns of {name}": pred}
+    request = Request.of(dict.fromkeys(labels), {"missing": "label"})._replace(weights_name=name)
+    return Columns(request, labels, counts, pending)
 
 
 def _check_2d(shape: tuple[int, ...], name: str) -> None:
@@ -44,13 +47,13 @@ def _check_2d(shape: tuple[int, ...], name: str) -> None:
         )
 
 
-def _named(lines: Array, index: Any, name: str) -> Labels:
+def _named(lines: Array, index: Any, name: str) -> LabelColumn:
     return read(index, f"the labels of {name}")[0].take(lines)
 
 
-def _of_margins(frame: Any, counts: Array, name: str) -> Doubts:
+def _of_margins(frame: Any, counts: Array, name: str) -> PendingWarnings:
     if min(counts.shape) < 2:
-        return Doubts()
+        return PendingWarnings()
     # pandas gives both margins one name, "All" by default, in the first level of an index.
     names = [x[0] if isinstance(x, tuple) else x for x in (frame.index[-1], frame.columns[-1])]
     is_total = [
@@ -64,8 +67,8 @@ def _of_margins(frame: Any, counts: Array, name: str) -> Doubts:
         for label in names
     ]
     if not any(total and named for total, named in zip(is_total, is_named, strict=True)):
-        return Doubts()
-    return Doubts({
+        return PendingWarnings()
+    return PendingWarnings({
         "margins": f"the last row or column of {name} holds the totals of the others, and is "
         "scored as a label; make the crosstab with margins=False"
     })  # fmt: skip

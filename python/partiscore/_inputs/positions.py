@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from partiscore._inputs.containers import read
 from partiscore._inputs.forms import as_objects
 from partiscore._inputs.join import ids_of, number_ids
-from partiscore._inputs.pandas import is_series
-from partiscore._inputs.suspects import Doubts
+from partiscore._support.kinds import is_series
+from partiscore._support.warn import PendingWarnings
 
 Positions = NDArray[np.int64]
 
@@ -49,15 +49,15 @@ def read_positions(source: Any, name: str, n_items: int) -> Positions:
     return np.require(values, np.int64, ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def doubt_positions(labels: Any, references: Sequence[Positions]) -> Doubts:
-    """Doubt positions that could as well be ids in the index of a Series, and of other items."""
+def check_positions(labels: Any, references: Sequence[Positions]) -> PendingWarnings:
+    """Warn of positions that could as well be ids in the index of a Series, and of other items."""
     if not is_series(labels) or labels.index.dtype.kind not in "iu":
-        return Doubts()
+        return PendingWarnings()
     sample = np.concatenate([each[:: each.size // _SAMPLED_PAIRS + 1] for each in references])
     ids = np.asarray(labels.index)
     if (ids[sample] == sample).all() or not np.isin(sample, ids).all():
-        return Doubts()
-    return Doubts({
+        return PendingWarnings()
+    return PendingWarnings({
         "positions": "left and right are read as positions, but are also ids in the index of "
         "labels_true; choose align='id' or align='position'"
     })  # fmt: skip

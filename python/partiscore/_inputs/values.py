@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._inputs.forms import PLAIN_TYPES, Array, as_objects, comparable, object_array
-from partiscore._support.extras import is_instance
+from partiscore._support.kinds import is_pyarrow_scalar
 
 Mask = NDArray[np.bool_]
 
@@ -33,7 +33,7 @@ def merge_forms(objects: list[Any], types: set[type]) -> tuple[list[Any], Array 
         form = comparable(label)
         positions[index] = position = known.setdefault(form, len(labels))
         if position == len(labels):
-            labels.append(form if is_instance(label, "pyarrow", "Scalar") else label)
+            labels.append(form if is_pyarrow_scalar(label) else label)
     return labels, None if len(labels) == len(objects) else positions
 
 
@@ -85,14 +85,19 @@ def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
         labels = as_objects(values)
         forms = labels if set(map(type, labels)) <= PLAIN_TYPES else map(comparable, labels)
         return np.fromiter(map(chosen.__contains__, forms), bool, values.size)
+    return np.isin(values, np.array(held_by(values.dtype, wanted), dtype=values.dtype))
+
+
+def held_by(dtype: np.dtype[Any], wanted: Sequence[Any]) -> list[Any]:
+    """Those of some labels that a type of numbers can hold, as it holds them."""
     found = []
     for label in map(comparable, wanted):
         if isinstance(label, (np.datetime64, np.timedelta64, tuple)):
             continue
         number = label.item() if isinstance(label, np.generic) else label
         with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(all="ignore"):
-            cast = np.array(number).astype(values.dtype).item()
+            cast = np.array(number).astype(dtype).item()
             # 0.1 is how one writes the nearest label of a narrower float.
-            if cast == number or (type(label) is float and values.dtype.kind == "f"):
+            if cast == number or (type(label) is float and dtype.kind == "f"):
                 found.append(cast)
-    return np.isin(values, np.array(found, dtype=values.dtype))
+    return found

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import (
-    score,
-)
+from partiscore._measures.tables import score
+from partiscore._support.aliases import Labels, LabelsOrTable
 
 
 @measure
-def dom_q0(labels_true: Any, labels_pred: Any = None, *, base: float | None = None) -> float:
+def dom_q0(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+) -> float:
     """Dom's Q0: the length of the classes' description, given the clusters. Lower is better.
 
     `H(T|P) + sum(log C(b + R - 1, R - 1)) / N` over the cluster sizes `b`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -46,10 +47,12 @@ def dom_q0(labels_true: Any, labels_pred: Any = None, *, base: float | None = No
 
 
 @measure
-def dom_q2_score(labels_true: Any, labels_pred: Any = None) -> float:
+def dom_q2_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """Dom's Q2: the Q0 of a perfect clustering over this one's, up to 1.
 
     `sum(log C(a + R - 1, R - 1)) / (N Q0)` over the class sizes `a`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -80,12 +83,14 @@ def dom_q2_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 @measure
 def reduced_mutual_info_score(
-    labels_true: Any, labels_pred: Any = None, *, base: float | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
 ) -> float:
     """Mutual information, less the cost of describing the table itself.
 
     The information that the prediction saves in describing the truth, with a Dirichlet-multinomial
     code for each cluster. It needs whole counts.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -118,12 +123,14 @@ def reduced_mutual_info_score(
 
 @measure
 def normalized_reduced_mutual_info_score(
-    labels_true: Any, labels_pred: Any = None, *, symmetric: bool = False
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, symmetric: bool = False
 ) -> float:
     """Reduced mutual information over that of the truth with itself, up to 1.
 
     `RMI(T, P) / RMI(T, T)`, and 0 if the truth is one cluster or all singletons. It needs whole
     counts.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------

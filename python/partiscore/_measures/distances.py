@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import (
-    score,
-)
+from partiscore._measures.tables import score
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import Bound, Mean
 
 
 @measure
 def information_distance(
-    labels_true: Any,
-    labels_pred: Any = None,
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
     *,
     average_method: Bound = "max",
     base: float | None = None,
@@ -22,6 +21,8 @@ def information_distance(
     """The information that the clusterings do not share.
 
     `B - I`. It is a metric with "max", "arithmetic" or "joint".
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -58,11 +59,13 @@ def information_distance(
 
 @measure
 def normalized_information_distance(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Bound = "max"
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, average_method: Bound = "max"
 ) -> float:
     """The normalised information distance (NID), from 0 to 1: the best general choice.
 
     `1 - I / B`. It is a metric only with "max" or "joint".
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -97,9 +100,11 @@ def normalized_information_distance(
 
 @measure
 def adjusted_information_distance(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Mean = "max"
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, average_method: Mean = "max"
 ) -> float:
     """One less the adjusted mutual information. It is no metric, and can exceed 1.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -134,8 +139,8 @@ def adjusted_information_distance(
 
 @measure
 def variation_of_information(
-    labels_true: Any,
-    labels_pred: Any = None,
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
     *,
     normalize: Literal["log_n", "log_k"] | None = None,
     base: float | None = None,
@@ -143,6 +148,8 @@ def variation_of_information(
     """The variation of information (VI), a metric.
 
     `H(T|P) + H(P|T)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -178,10 +185,14 @@ def variation_of_information(
 
 
 @measure
-def normalized_variation_of_information(labels_true: Any, labels_pred: Any = None) -> float:
+def normalized_variation_of_information(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """The variation of information over the joint entropy (NVI), a metric from 0 to 1.
 
     `1 - I / H(T, P)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -211,10 +222,12 @@ def normalized_variation_of_information(labels_true: Any, labels_pred: Any = Non
 
 
 @measure
-def cluster_entropy(labels_true: Any, labels_pred: Any = None) -> float:
+def cluster_entropy(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """How mixed the clusters are, from 0 (pure) to 1.
 
     `H(T|P) / log R`, for R classes.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------

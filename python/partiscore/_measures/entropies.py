@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from partiscore._counting.dispatch import count_request
-from partiscore._counting.policy import Policy
-from partiscore._inputs.door import WITHOUT_OPTIONS, Request
-from partiscore._measures.tables import (
-    table_of,
-)
+from partiscore._counting.dispatch import count
+from partiscore._inputs.request import WITHOUT_OPTIONS, Request
+from partiscore._measures.tables import table_of
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import BASE, invalid
 from partiscore._table.contingency import Contingency
@@ -33,7 +31,7 @@ class Bounds(NamedTuple):
 
 
 @checks_keywords()
-def entropy(labels: Any, *, base: float | None = None) -> float:
+def entropy(labels: Labels, *, base: float | None = None) -> float:
     """The entropy of one clustering: `sum((a / N) log(N / a))` over its sizes `a`.
 
     Parameters
@@ -65,14 +63,15 @@ def entropy(labels: Any, *, base: float | None = None) -> float:
     BASE.check("entropy", "base", base)
     if isinstance(labels, Contingency):
         raise invalid("entropy", "labels", "one set of labels; for a table, use entropies", labels)
-    counted = count_request(
-        Request.of({"labels": labels, "the same labels": labels}, WITHOUT_OPTIONS), [Policy()] * 2
-    )
+    sources = {"labels": labels, "the same labels": labels}
+    counted = count(Request.of(sources, advice=WITHOUT_OPTIONS))
     return counted.table.entropies(base)[0]
 
 
 @checks_keywords()
-def entropies(labels_true: Any, labels_pred: Any = None, *, base: float | None = None) -> Entropies:
+def entropies(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+) -> Entropies:
     """The marginal, joint and conditional entropies.
 
     The fields are `true`, `pred`, `joint`, `true_given_pred` and `pred_given_true`.
@@ -109,7 +108,7 @@ def entropies(labels_true: Any, labels_pred: Any = None, *, base: float | None =
 
 @checks_keywords()
 def expected_mutual_information_bounds(
-    labels_true: Any, labels_pred: Any = None, *, base: float | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
 ) -> Bounds:
     """Two upper bounds on the expected mutual information, `tight` and `loose`.
 

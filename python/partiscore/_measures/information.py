@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from partiscore._measures.drop_in import score_like_sklearn, table_like_sklearn
 from partiscore._measures.registry import MEASURES, measure
-from partiscore._measures.tables import (
-    score_like_sklearn,
-    table_like_sklearn,
-)
 from partiscore._partiscore import Table
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import Bound, Mean, checks_keywords
 from partiscore._support.options import NON_NEGATIVE, invalid
 from partiscore._table.contingency import Contingency, count_matrix, scorable
@@ -20,11 +18,17 @@ from partiscore._table.contingency import Contingency, count_matrix, scorable
 
 @measure
 def mutual_info_score(
-    labels_true: Any, labels_pred: Any = None, *, contingency: Any = None, base: float | None = None
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    contingency: Any = None,
+    base: float | None = None,
 ) -> float:
     """The information that one clustering gives about the other.
 
     `I = H(T) - H(T|P)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -67,6 +71,8 @@ def expected_mutual_information(
     """The mean mutual information over all shuffles of the items (EMI).
 
     The hypergeometric expectation, exact to rounding.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -111,10 +117,12 @@ def expected_mutual_information(
 
 
 @measure
-def homogeneity_score(labels_true: Any, labels_pred: Any = None) -> float:
+def homogeneity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """How far each cluster holds only one class, from 0 to 1.
 
     `1 - H(T|P) / H(T)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -144,10 +152,12 @@ def homogeneity_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def completeness_score(labels_true: Any, labels_pred: Any = None) -> float:
+def completeness_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """How far each class lies in only one cluster, from 0 to 1.
 
     `1 - H(P|T) / H(P)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -177,10 +187,14 @@ def completeness_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def v_measure_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
+def v_measure_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
+) -> float:
     """The weighted harmonic mean of homogeneity and completeness, from 0 to 1.
 
     `(1 + beta) h c / (beta h + c)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -213,7 +227,7 @@ def v_measure_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 
 
 @checks_keywords()
 def homogeneity_completeness_v_measure(
-    labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
 ) -> tuple[float, float, float]:
     """Homogeneity, completeness and V-measure, from one count.
 
@@ -254,11 +268,16 @@ def homogeneity_completeness_v_measure(
 
 @measure
 def normalized_mutual_info_score(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Bound = "arithmetic"
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    average_method: Bound = "arithmetic",
 ) -> float:
     """Mutual information over its bound (NMI), from 0 to 1. It is not corrected for chance.
 
     `I / B`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -293,11 +312,16 @@ def normalized_mutual_info_score(
 
 @measure
 def adjusted_mutual_info_score(
-    labels_true: Any, labels_pred: Any = None, *, average_method: Mean = "arithmetic"
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    average_method: Mean = "arithmetic",
 ) -> float:
     """Mutual information corrected for chance (AMI): 1 if identical, and 0 on average by chance.
 
     `(I - EMI) / (B - EMI)`, with the exact expectation EMI.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import (
-    score,
-)
+from partiscore._measures.tables import score
+from partiscore._support.aliases import Labels, LabelsOrTable
 
 
 @measure
-def bcubed_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
+def bcubed_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The mean share of an item's cluster that has the item's class, up to 1.
 
     `sum(n**2 / b) / N`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -43,10 +42,12 @@ def bcubed_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def bcubed_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
+def bcubed_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The mean share of an item's class that is in the item's cluster, up to 1.
 
     `sum(n**2 / a) / N`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -75,10 +76,14 @@ def bcubed_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def bcubed_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
+def bcubed_f_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
+) -> float:
     """The F-measure of B-cubed precision and recall, up to 1.
 
     `(1 + beta**2) P R / (beta**2 P + R)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -109,10 +114,12 @@ def bcubed_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1
 
 
 @measure
-def element_centric_score(labels_true: Any, labels_pred: Any = None) -> float:
+def element_centric_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The mean agreement of an item's class with its cluster, up to 1.
 
     `sum(n**2 / max(a, b)) / N`. Every item counts alike, whatever the size of its cluster.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------

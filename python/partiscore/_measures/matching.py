@@ -6,19 +6,19 @@ from typing import Any
 
 from partiscore._inputs.forms import as_objects
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import (
-    contingency_of,
-    score,
-)
+from partiscore._measures.tables import contingency_of, score
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 from partiscore._table.contingency import layout_of, scorable
 
 
 @measure
-def purity_score(labels_true: Any, labels_pred: Any = None) -> float:
+def purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of items in the majority class of their cluster, up to 1.
 
     `sum(max n) / N`, with a maximum for each cluster.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -47,10 +47,12 @@ def purity_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def inverse_purity_score(labels_true: Any, labels_pred: Any = None) -> float:
+def inverse_purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of items in the majority cluster of their class, up to 1.
 
     `sum(max n) / N`, with a maximum for each class.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -79,10 +81,12 @@ def inverse_purity_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def misclassification_index(labels_true: Any, labels_pred: Any = None) -> float:
+def misclassification_index(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of items that are wrong when each cluster takes its majority class.
 
     One less the purity.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -112,10 +116,12 @@ def misclassification_index(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def set_f_score(labels_true: Any, labels_pred: Any = None) -> float:
+def set_f_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The F-measure of each class's best cluster, weighted by the size of the class, up to 1.
 
     `sum((a / N) max(2 n / (a + b)))`, with a maximum for each class.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -145,10 +151,12 @@ def set_f_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def larsen_aone_score(labels_true: Any, labels_pred: Any = None) -> float:
+def larsen_aone_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """Larsen and Aone's L: the mean F-measure of each class's best cluster, up to 1.
 
     `sum(max(2 n / (a + b))) / R`, with a maximum for each class.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -179,11 +187,13 @@ def larsen_aone_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 @measure
 def van_dongen_distance(
-    labels_true: Any, labels_pred: Any = None, *, normalize: bool = False
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, normalize: bool = False
 ) -> float:
     """Van Dongen's D: the items outside the largest cell of their row, plus those of their column.
 
     An exact integer unless it is normalised or the table has fractions.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -215,10 +225,14 @@ def van_dongen_distance(
 
 
 @measure
-def clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> float:
+def clustering_accuracy_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """The share of items that the best one-to-one matching of clusters to classes gets right.
 
     The matching is optimal, and is found on the sparse table.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -248,11 +262,15 @@ def clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> floa
 
 
 @measure
-def normalized_clustering_accuracy_score(labels_true: Any, labels_pred: Any = None) -> float:
+def normalized_clustering_accuracy_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """The mean recall of the classes under the best one-to-one matching, rescaled.
 
     `(S - 1) / (R - 1)`, where S is the heaviest matching by `n / a`. A small class counts as much
     as a large one.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -282,11 +300,13 @@ def normalized_clustering_accuracy_score(labels_true: Any, labels_pred: Any = No
 
 
 @measure
-def pair_sets_score(labels_true: Any, labels_pred: Any = None) -> float:
+def pair_sets_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The pair sets index: a one-to-one matching in which every cluster counts alike.
 
     `(S - E) / (max(R, C) - E)`, where S is the heaviest matching by `n / max(a, b)` and E its value
     by chance.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -316,7 +336,7 @@ def pair_sets_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @checks_keywords()
-def best_matching(labels_true: Any, labels_pred: Any = None) -> dict[Any, Any]:
+def best_matching(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> dict[Any, Any]:
     """The matching behind `clustering_accuracy_score`, as `{predicted label: true label}`.
 
     Clusters without a partner that shares an item are absent. So are the singletons made by

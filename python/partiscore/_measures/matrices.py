@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from partiscore._measures.tables import given_table, labelled_like_sklearn, table_like_sklearn
+from partiscore._inputs.forms import Array
+from partiscore._measures.drop_in import labelled_like_sklearn, table_like_sklearn
+from partiscore._measures.tables import given_table
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.extras import require
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import BOOLEAN, NON_NEGATIVE, invalid
@@ -18,8 +21,8 @@ from partiscore._table.layout import Layout
 
 @checks_keywords()
 def contingency_matrix(
-    labels_true: Any,
-    labels_pred: Any = None,
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
     *,
     eps: float | None = None,
     sparse: bool = False,
@@ -62,12 +65,14 @@ def contingency_matrix(
     layout = layout_of(table) if table else Layout(labelled_like_sklearn(labels_true, labels_pred))
     if sparse:
         return layout.sparse(_csr_type(), dtype)
-    matrix = layout.dense(dtype, "sparse=True")
+    matrix = _dispatched(layout.dense(dtype, "sparse=True"), labels_true)
     return matrix if eps is None else matrix + eps
 
 
 @checks_keywords()
-def pair_confusion_matrix(labels_true: Any, labels_pred: Any = None) -> NDArray[Any]:
+def pair_confusion_matrix(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> NDArray[Any]:
     """The ordered pairs of items, as `[[TN, FP], [FN, TP]]`: twice the `pair_counts`.
 
     Parameters
@@ -104,6 +109,17 @@ def _numeric(dtype: Any) -> np.dtype[Any]:
     if resolved.kind not in "biufcO":
         raise invalid("contingency_matrix", "dtype", "a numeric data type", dtype)
     return resolved
+
+
+def _dispatched(matrix: Array, labels: Any) -> Any:
+    """In the labels' own kind of array, where scikit-learn would give that."""
+    sklearn = sys.modules.get("sklearn")
+    if sklearn is None or not sklearn.get_config().get("array_api_dispatch"):
+        return matrix
+    if tuple(map(int, sklearn.__version__.split(".")[:2])) < (1, 10):
+        return matrix
+    library, _, device = sklearn.utils._array_api.get_namespace_and_device(labels)
+    return library.asarray(matrix, device=device)
 
 
 def _csr_type() -> Any:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from partiscore._measures.registry import MEASURES, Entry
@@ -49,7 +49,7 @@ def choose(name: object, function: str, parameter: str, /, **options: Any) -> Ch
         rule = f"one of partiscore's single-number measures or its name, such as {examples}"
         raise invalid(function, parameter, rule, name)
     options = {**name.keywords, **options} if isinstance(name, partial) else options
-    return Chosen(entry, options, entry.with_options(**options) if options else entry.default)
+    return Chosen(entry, options, entry.with_options(**options))
 
 
 def is_open(measures: object) -> bool:
@@ -60,8 +60,7 @@ def is_open(measures: object) -> bool:
 def choose_all(measures: Any, function: str, default: Iterable[str]) -> dict[str, Chosen]:
     """Each measure, under its key in the result."""
     if is_open(measures):
-        entries = [MEASURES[name] for name in (default if measures is None else MEASURES)]
-        return {entry.name: Chosen(entry, {}, entry.default) for entry in entries}
+        return _with_defaults(tuple(default if measures is None else MEASURES)).copy()
     # Any other mapping, such as an earlier report, names its measures by its keys.
     if isinstance(measures, Mapping) and any(
         isinstance(name, str) or callable(name) for name in measures.values()
@@ -79,6 +78,11 @@ def choose_all(measures: Any, function: str, default: Iterable[str]) -> dict[str
                 "pass a dict, which gives each a key of its own"
             )
     return chosen
+
+
+@cache
+def _with_defaults(names: tuple[str, ...]) -> dict[str, Chosen]:
+    return {name: Chosen(MEASURES[name], {}, MEASURES[name].default) for name in names}
 
 
 def names_measures(value: object) -> bool:
@@ -99,3 +103,18 @@ def for_fractions(chosen: Mapping[str, Chosen], measures: object) -> dict[str, C
         for key, each in chosen.items()
         if not (is_open(measures) and each.entry.spec.needs_whole_counts)
     }
+
+
+def names_among(measures: Any, known: Sequence[str], function: str) -> list[str]:
+    """A choice among a field's own scores. A name may end in "_score", as the others do."""
+    if is_open(measures):
+        return list(known)
+    is_several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    names = []
+    for given in measures if is_several else [measures]:
+        name = given.removesuffix("_score") if isinstance(given, str) else None
+        if name not in known:
+            examples = ", ".join(map(repr, nearest(given, known) or known))
+            raise invalid(function, "measures", f"one of its measures, such as {examples}", given)
+        names.append(str(name))
+    return list(dict.fromkeys(names))

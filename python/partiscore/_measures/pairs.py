@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from partiscore._measures.drop_in import score_like_sklearn
 from partiscore._measures.registry import measure
-from partiscore._measures.tables import (
-    score,
-    score_like_sklearn,
-    table_of,
-)
+from partiscore._measures.tables import score, table_of
+from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 
 
@@ -23,7 +21,7 @@ class PairCounts(NamedTuple):
 
 
 @checks_keywords()
-def pair_counts(labels_true: Any, labels_pred: Any = None) -> PairCounts:
+def pair_counts(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> PairCounts:
     """The unordered pairs of items, as `(tp, fp, fn, tn)`.
 
     A positive is a pair that the prediction puts together. The counts are exact integers, or
@@ -56,10 +54,12 @@ def pair_counts(labels_true: Any, labels_pred: Any = None) -> PairCounts:
 
 
 @measure
-def pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
+def pair_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of predicted pairs that are true, from 0 to 1.
 
     `TP / (TP + FP)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -88,10 +88,12 @@ def pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
+def pair_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of true pairs that are predicted, from 0 to 1.
 
     `TP / (TP + FN)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -120,10 +122,14 @@ def pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def pair_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0) -> float:
+def pair_f_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
+) -> float:
     """The F-measure of pair precision and pair recall, from 0 to 1.
 
     `(1 + beta**2) P R / (beta**2 P + R)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -154,10 +160,14 @@ def pair_f_score(labels_true: Any, labels_pred: Any = None, *, beta: float = 1.0
 
 
 @measure
-def adjusted_pair_precision_score(labels_true: Any, labels_pred: Any = None) -> float:
+def adjusted_pair_precision_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """Pair precision corrected for chance: the adjusted Wallace coefficient.
 
     `(P - e) / (1 - e)`, where P is pair precision and e the share of all pairs that are true.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -187,10 +197,14 @@ def adjusted_pair_precision_score(labels_true: Any, labels_pred: Any = None) -> 
 
 
 @measure
-def adjusted_pair_recall_score(labels_true: Any, labels_pred: Any = None) -> float:
+def adjusted_pair_recall_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """Pair recall corrected for chance: the adjusted Wallace coefficient.
 
     `(R - e) / (1 - e)`, where R is pair recall and e the share of all pairs that are predicted.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -220,10 +234,12 @@ def adjusted_pair_recall_score(labels_true: Any, labels_pred: Any = None) -> flo
 
 
 @measure
-def rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+def rand_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The share of pairs of items on which the clusterings agree, from 0 to 1.
 
     `(TP + TN) / (TP + FP + FN + TN)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -253,10 +269,12 @@ def rand_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def adjusted_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+def adjusted_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The Rand index corrected for chance (ARI): 1 if identical, and 0 on average by chance.
 
     `2 (TP TN - FP FN) / ((TP + FN)(FN + TN) + (TP + FP)(FP + TN))`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -286,11 +304,52 @@ def adjusted_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def standardized_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
+def balanced_adjusted_rand_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
+    """ARI in which every class counts alike, however rare, up to 1.
+
+    A pair within a class weighs `1 / (a (a - 1))`, and a pair across two `1 / (a a')`. It needs
+    whole counts. The idea is that of Maan and others, but this form is partiscore's own: unlike
+    theirs, it is about 0 for random labels even where classes are very small.
+
+    Read more in [Measures](measures.md).
+
+    Parameters
+    ----------
+    labels_true, labels_pred : array-like
+        The labels of the same items, or one `Contingency` in place of both.
+
+    Returns
+    -------
+    float
+        At most 1, and about 0 by chance; higher is better.
+
+    See Also
+    --------
+    Contingency.classes : Which classes were lost.
+
+    References
+    ----------
+    Maan and others (2024). Characterizing the impacts of dataset imbalance on single-cell data
+    integration. Nature Biotechnology 42.
+
+    Examples
+    --------
+    >>> ps.balanced_adjusted_rand_score([*"aaaaaabbc"], [0, 0, 0, 0, 0, 0, 0, 1, 1])
+    0.1428...
+    """
+    return score("balanced_adjusted_rand_score", labels_true, labels_pred)
+
+
+@measure
+def standardized_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """How many standard deviations the Rand index lies above its mean by chance.
 
     The mean and the variance are exact, over all shuffles of the items. This measures the evidence
     against independence, so it grows with N. It needs whole counts.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -320,10 +379,12 @@ def standardized_rand_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def pair_jaccard_score(labels_true: Any, labels_pred: Any = None) -> float:
+def pair_jaccard_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The Jaccard index of the true and the predicted pairs, from 0 to 1.
 
     `TP / (TP + FP + FN)`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -353,10 +414,12 @@ def pair_jaccard_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
+def fowlkes_mallows_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """The geometric mean of pair precision and pair recall, from 0 to 1.
 
     `TP / sqrt((TP + FP)(TP + FN))`, and 0 whenever TP is 0.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -386,10 +449,14 @@ def fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def adjusted_fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) -> float:
+def adjusted_fowlkes_mallows_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+) -> float:
     """The Fowlkes-Mallows index corrected for chance: 1 if identical, and 0 on average by chance.
 
     `(TP - E) / (sqrt((TP + FP)(TP + FN)) - E)`, where E is the mean of TP over all shuffles.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -419,10 +486,12 @@ def adjusted_fowlkes_mallows_score(labels_true: Any, labels_pred: Any = None) ->
 
 
 @measure
-def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
+def hubert_gamma_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
     """Hubert's Gamma: the correlation between being together on the two sides, from -1 to 1.
 
     `(TP TN - FP FN) / sqrt((TP + FP)(TP + FN)(TN + FP)(TN + FN))`.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------
@@ -452,10 +521,14 @@ def hubert_gamma_score(labels_true: Any, labels_pred: Any = None) -> float:
 
 
 @measure
-def mirkin_distance(labels_true: Any, labels_pred: Any = None, *, normalize: bool = False) -> float:
+def mirkin_distance(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, normalize: bool = False
+) -> float:
     """The number of ordered pairs on which the clusterings disagree.
 
     `2 (FP + FN)`, an exact integer unless it is normalised or the table has fractions.
+
+    Read more in [Measures](measures.md).
 
     Parameters
     ----------

@@ -11,17 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
+from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import Function, checks_keywords
-from partiscore._support.options import (
-    BASE,
-    BOOLEAN,
-    BOUND,
-    MEAN,
-    NON_NEGATIVE,
-    InvalidParameterError,
-    Rule,
-    one_of,
-)
+from partiscore._support.options import BASE, BOOLEAN, BOUND, MEAN, NON_NEGATIVE, Rule, one_of
 from partiscore._support.spelling import suggestion
 
 _OPTION_OF_SETTING = {
@@ -55,6 +47,8 @@ class Entry:
         return {option: parameters[option].default for option in self.rules}
 
     def with_options(self, **options: Any) -> _partiscore.Measure:
+        if not options:
+            return self.default
         for option, value in options.items():
             if option not in self.rules:
                 own = ", ".join(self.rules) or "no options"

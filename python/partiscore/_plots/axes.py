@@ -1,15 +1,16 @@
-"""What all pictures share: new axes, colours, and labels that stay legible and plain."""
+"""What all pictures share: figures as large as their content, colours, and ticks that fit."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from partiscore._inputs.containers import listed
-from partiscore._inputs.forms import Array, as_objects, comparable
+from partiscore._inputs.forms import Array, as_objects
+from partiscore._plots.names import shortened
 from partiscore._support.extras import require
 
 if TYPE_CHECKING:
@@ -19,55 +20,114 @@ if TYPE_CHECKING:
 _pyplot = require("matplotlib.pyplot", "plot", "partiscore.plot")
 _ticker = require("matplotlib.ticker", "plot", "partiscore.plot")
 
-MOST_TICKS = 25
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442"]
 """Okabe and Ito's, which readers with any common colour blindness can tell apart."""
+SCALE = "viridis_r"
+"""The most is darkest, and an empty cell stays white."""
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Without these, a label such as "$5 to $10" would be typeset as mathematics."""
+RING: dict[str, Any] = {"s": 130, "facecolors": "none", "linewidths": 1.5, "zorder": 3}
+TEXT = 8.5
+"""The size of names, in points."""
+LINE = 0.19
+"""The room for one name beside the next, in inches."""
+MOST_NAMES = 80
 
+_SMALLEST_TEXT = 6
+_SAMPLED_NAMES = 25
+"""Where not all can be named, so many give the idea."""
 _MOST_MARKERS = 40
+_WIDEST_LINEAR = 20
 
 
-def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
-    return _pyplot.subplots(figsize=size, layout="constrained")[1] if ax is None else ax
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6, 4)) -> Axes:
+    return new_panels(1, 1, size)[0] if ax is None else ax
+
+
+def new_panels(n_panels: int, n_cols: int, size: tuple[float, float], **shared: bool) -> list[Axes]:
+    shape = math.ceil(n_panels / n_cols), n_cols
+    panels = _pyplot.subplots(*shape, figsize=size, layout="constrained", squeeze=False, **shared)
+    for spare in panels[1].flat[n_panels:]:
+        spare.remove()
+    return list(panels[1].flat[:n_panels])
+
+
+def text_width(names: Iterable[str], size: float = TEXT) -> float:
+    """Of the longest, in inches, roughly."""
+    return max(map(len, names), default=0) * size * 0.62 / 72
+
+
+def length_of(axis: Axis) -> float:
+    """In inches."""
+    box = axis.axes.get_window_extent()
+    return float((box.width if axis is axis.axes.xaxis else box.height) / axis.axes.figure.dpi)
+
+
+def lines_length(n_lines: int, room: float = LINE) -> float:
+    """The inches for a row of so many lines, or for a sample of their names."""
+    return room * n_lines if n_lines <= MOST_NAMES else LINE * _SAMPLED_NAMES
 
 
 def marker_for(x: Array, marker: str = "o") -> str:
     return marker if x.size <= _MOST_MARKERS else ""
 
 
-def place(ax: Axes, candidates: list[Any]) -> tuple[Array, Array]:
+def are_numbers(values: Iterable[Any]) -> bool:
+    return all(isinstance(x, Real) and not isinstance(x, bool) for x in values)
+
+
+def place(ax: Axes, candidates: list[Any], may_be_log: bool = False) -> tuple[Array, Array]:
     """The x of each candidate, and their order from left to right."""
-    if all(isinstance(candidate, Real) for candidate in candidates):
-        x = np.array(candidates, dtype=float)
-        locator = ax.xaxis.get_major_locator()
-        if isinstance(locator, _ticker.MaxNLocator):
-            locator.set_params(integer=not (x % 1).any())
-    else:
-        x = np.arange(len(candidates))
+    if not are_numbers(candidates):
         name_ticks(ax.xaxis, candidates)
+        return np.arange(len(candidates)), np.arange(len(candidates))
+    x = np.array(candidates, dtype=float)
+    scale_for(ax, x, may_be_log)
     return x, x.argsort()
+
+
+def scale_for(ax: Axes, x: Array, may_be_log: bool) -> None:
+    if may_be_log and 0 < _WIDEST_LINEAR * x.min() < x.max():
+        ax.set_xscale("log")
+        if x.max() < 1e4 * x.min():
+            ax.xaxis.set_major_locator(_ticker.LogLocator(subs=(1, 3)))
+            ax.xaxis.set_major_formatter("{x:g}")
+            ax.xaxis.set_minor_formatter(_ticker.NullFormatter())
+    elif isinstance(locator := ax.xaxis.get_major_locator(), _ticker.MaxNLocator):
+        locator.set_params(integer=not (x % 1).any())
+
+
+def naming_step(axis: Axis, n_lines: int) -> int:
+    """One if every line's name fits."""
+    room = max(int(length_of(axis) * 72 / (1.2 * _SMALLEST_TEXT)), 1)
+    n_named = n_lines if n_lines <= min(MOST_NAMES, room) else min(_SAMPLED_NAMES - 1, room)
+    return math.ceil(n_lines / max(n_named, 1)) or 1
 
 
 def name_ticks(axis: Axis, labels: Sequence[Any] | Array) -> None:
     """Name every position, or as many evenly spaced ones as fit."""
-    step = max(1, -(-len(labels) // MOST_TICKS))
+    step = naming_step(axis, len(labels))
     shown = as_objects(labels[::step]) if isinstance(labels, np.ndarray) else labels[::step]
-    set_ticks(axis, range(0, len(labels), step), [shorten(label) for label in shown])
+    set_ticks(axis, range(0, len(labels), step), shortened(shown))
 
 
-def set_ticks(axis: Axis, positions: Sequence[float], names: Sequence[str]) -> None:
-    upright = axis is axis.axes.xaxis and len(names) * (max(map(len, names), default=0) + 1) > 60
-    axis.set_ticks(positions, names, rotation=90 if upright else 0, size="small", **PLAIN)
+def set_ticks(
+    axis: Axis, positions: Sequence[float], names: Sequence[str], n_gaps: float = 0
+) -> None:
+    """The names share the axis evenly, or in so many parts."""
+    room = length_of(axis) / (n_gaps or max(len(names), 1))
+    is_upright = axis is axis.axes.xaxis and text_width(names) > 0.85 * room
+    size = min(max(room * 72 / 1.2, _SMALLEST_TEXT), TEXT)
+    axis.set_ticks(positions, names, rotation=90 if is_upright else 0, size=size, **PLAIN)
 
 
-def shorten(label: object, longest: int = 24) -> str:
-    """Cut the middle, since names often differ only at their ends."""
-    name, half = " ".join(str(label).split()), longest // 2
-    return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"
-
-
-def ranks_among(labels: Array, categories: Any) -> Array:
-    """The position of each label among ordered categories, and one past them for any other."""
-    known = {comparable(x): rank for rank, x in enumerate(listed(categories, "the categories"))}
-    return np.array([known.get(comparable(label), len(known)) for label in as_objects(labels)], int)
+def write_cells(ax: Axes, texts: dict[tuple[int, int], str], shape: tuple[int, ...]) -> None:
+    """Write on the cells of the last image, if there is room."""
+    width, height = length_of(ax.xaxis) / shape[1], length_of(ax.yaxis) / shape[0]
+    if text_width(texts.values(), 7) > width or height < 9 / 72:
+        return
+    colours: Any = ax.images[-1].to_rgba(np.ma.array(ax.images[-1].get_array()))
+    for (row, col), text in texts.items():
+        *shades, opacity = colours[row, col]
+        colour = "white" if opacity and np.dot(shades, [0.3, 0.59, 0.11]) < 0.5 else "black"
+        ax.text(col, row, text, ha="center", va="center", color=colour, size=7)

@@ -3,180 +3,168 @@
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from partiscore._counting.encoded import encode
-from partiscore._counting.policy import Policy
+from partiscore._inputs.columns import read_columns
 from partiscore._inputs.containers import category_order
-from partiscore._inputs.door import WITHOUT_OPTIONS, Request, enter
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.labelings import named_labelings
-from partiscore._inputs.labels import Labels
-from partiscore._plots.axes import COLOURS, PLAIN, axes_or_new, ranks_among, set_ticks, shorten
+from partiscore._inputs.request import WITHOUT_OPTIONS, Request
+from partiscore._inputs.runs import read_runs
+from partiscore._plots.axes import (
+    LINE,
+    MOST_NAMES,
+    PLAIN,
+    TEXT,
+    axes_or_new,
+    length_of,
+    set_ticks,
+    text_width,
+)
+from partiscore._plots.names import reading_order, shortened
+from partiscore._plots.stages import Stage, colours_of, untangled
+from partiscore._support.aliases import Clusterings
+from partiscore._support.extras import require
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import invalid
-from partiscore._table.order import sorting_order
+from partiscore._table.contingency import Contingency, layout_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_NODES = 16
-_GAP = 0.055
-"""Between two nodes, as a share of the items: room for a name, however thin the node."""
+_MOST_NODES = 24
 _HALF_WIDTH = 0.025
-_PASSES = 6
-_GREY = "#999999"
 _BOX = {"facecolor": "white", "alpha": 0.75, "edgecolor": "none", "pad": 0.8}
 
 
-class _Stage(NamedTuple):
-    """The nodes of one clustering: its largest clusters, then the others, then the missing."""
-
-    nodes: Array
-    """The node of each item."""
-    names: list[str]
-    n_clusters: int
-    """The nodes that are one cluster each."""
-    is_ordered: bool
-
-    @classmethod
-    def of(cls, labels: Labels, categories: Any) -> _Stage:
-        codes, values, missing = labels.factorize()
-        present = np.flatnonzero(~missing)
-        sizes = np.bincount(codes, minlength=values.size)[present]
-        n_kept = present.size if present.size <= _MOST_NODES else _MOST_NODES - 1
-        kept = present[np.argsort(-sizes, kind="stable")[:n_kept]]
-        kept = kept[
-            sorting_order(
-                values[kept] if categories is None else ranks_among(values[kept], categories)
-            )
-        ]
-        names = list(map(shorten, as_objects(values[kept])))
-        names += [f"other ({present.size - n_kept:,})"] * (n_kept < present.size)
-        node_of = np.where(missing, len(names), n_kept).astype(np.int16)
-        node_of[kept] = np.arange(n_kept)
-        return cls(
-            node_of[codes],
-            names + ["missing"] * bool(missing.any()),
-            n_kept,
-            categories is not None,
-        )
-
-
 @checks_keywords()
-def flow(labelings: Any, *, ax: Axes | None = None) -> Axes:
+def flow(
+    labelings: Clusterings,
+    *,
+    colors: Mapping[Any, Any] | Sequence[Any] | None = None,
+    max_clusters: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw how items flow from each clustering to the next, with ribbons that seldom cross.
 
-    Beyond 16 clusters, the smaller ones are gathered as "other", with their number. Items without
-    a label are gathered as "missing". Ordered categories keep their order.
+    A cluster keeps its colour for as long as it stays mostly the same. Items without a label are
+    gathered as "missing". Ordered categories keep their order.
+
+    Read more in [Pictures](plots.md).
 
     Parameters
     ----------
     labelings : 2-D array, sequence, mapping or data frame
         Two or more clusterings of the same items, as for `pairwise_scores`.
+    colors : dict or list, optional
+        The colour of each label of one clustering, or a list for the first clustering's
+        categories or sorted labels. The other clusterings inherit them.
+    max_clusters : int, optional
+        The most nodes in a column, from 2 to 80, and 24 by default. The smaller clusters are
+        gathered as "other", with their number.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
     """
-    keys, sources = named_labelings(labelings, "flow", "labelings")
-    columns = enter(Request.of(sources, WITHOUT_OPTIONS)) if len(keys) > 1 else None
-    if columns is None or not len(columns.labels[0].column):
-        raise invalid(
-            "flow", "labelings", "two or more clusterings of at least one item", labelings
-        )
-    encode(columns, [Policy(missing="label")] * len(keys), WITHOUT_OPTIONS)  # for its checks
-    stages = list(map(_Stage.of, columns.labels, map(category_order, sources.values())))
-    shares = [_shares(left, right) for left, right in itertools.pairwise(stages)]
-    orders = _untangled(stages, shares)
-    shares = [share[orders[i]][:, orders[i + 1]] for i, share in enumerate(shares)]
-    heights = [shares[0].sum(1), *(share.sum(0) for share in shares)]
-    tops = [np.cumsum(each + _GAP) - each - _GAP * (each.size + 1) / 2 for each in heights]
+    most = _MOST_NODES if max_clusters is None else max_clusters
+    if not isinstance(most, (int, np.integer)) or not 2 <= most <= MOST_NAMES:
+        raise invalid("flow", "max_clusters", f"an integer from 2 to {MOST_NAMES}", most)
+    keys, sources = read_runs(labelings, "flow", "labelings")
+    request = Request.of(sources, {"missing": "label"}, advice=WITHOUT_OPTIONS)
+    if len(keys) < 2 or not (columns := read_columns(request)).n_items:
+        rule = "two or more clusterings of at least one item"
+        raise invalid("flow", "labelings", rule, labelings)
+    encode(columns)  # for its checks
+    stages, nodes, given = list[Stage](), [], {}
+    for labels, source in zip(columns.labels.values(), sources.values(), strict=True):
+        codes, values, missing = labels.factorize()
+        if not stages:
+            given = _colour_of_each(colors, source, values[~missing])
+        sizes = np.bincount(codes, minlength=values.size)
+        stages.append(Stage.of(values, sizes, missing, category_order(source), most))
+        nodes.append(stages[-1].node_of.astype(np.int16)[codes])
+    pairs = zip(itertools.pairwise(stages), itertools.pairwise(nodes), strict=True)
+    return _draw(stages, [_shares(*pair) for pair in pairs], keys, given, ax)
 
-    ax, palette = (
-        axes_or_new(ax, (min(4 + 2.2 * len(shares), 18), 5.5)),
-        [c for c in COLOURS if c != "#000000"],
-    )
+
+def flow_of_table(table: Contingency, titles: Sequence[Any]) -> Axes:
+    layout, stages = layout_of(table), []
+    for side, labels in enumerate(layout.labels):
+        is_alone = np.arange(labels.size) >= layout.plain_lines(side)
+        sizes = layout.table.sums(side)
+        stages.append(Stage.of(labels, sizes, is_alone, None, _MOST_NODES, "alone"))
+    *lines, counts = layout.cells
+    nodes = [stage.node_of[own] for stage, own in zip(stages, lines, strict=True)]
+    return _draw(stages, [_shares(stages, nodes, counts)], titles, {}, None)
+
+
+def _colour_of_each(colors: Any, source: Any, labels: Array) -> dict[Any, Any]:
+    if colors is None:
+        return {}
+    categories = getattr(getattr(source, "dtype", None), "categories", None)
+    known = as_objects(labels[reading_order(labels)]) if categories is None else list(categories)
+    if isinstance(colors, (list, tuple, np.ndarray)) and len(colors) >= len(known):
+        colors = dict(zip(known, colors, strict=False))
+    is_colour = require("matplotlib.colors", "plot", "partiscore.plot").is_color_like
+    if not isinstance(colors, Mapping) or not all(map(is_colour, colors.values())):
+        rule = f"a dict of each label's colour, or a list of {len(known)} colours"
+        raise invalid("flow", "colors", rule, colors)
+    return dict(colors)
+
+
+def _shares(stages: Sequence[Stage], nodes: Sequence[Array], counts: Array | None = None) -> Array:
+    height, width = (len(stage.names) for stage in stages)
+    cells = np.bincount(nodes[0] * width + nodes[1], counts, height * width)
+    return np.reshape(cells / cells.sum(), (height, width))
+
+
+def _draw(
+    stages: list[Stage],
+    shares: list[Array],
+    titles: Sequence[Any],
+    given: Mapping[Any, Any],
+    ax: Axes | None,
+) -> Axes:
+    orders, colours = untangled(stages, shares), colours_of(stages, shares, given)
+    shares = [share[orders[i]][:, orders[i + 1]] for i, share in enumerate(shares)]
+    widths, titles = [text_width(stage.names) for stage in stages], shortened(titles)
+    n_nodes, step = max(map(len, orders)), max(1.9, 0.6 + max(widths[1:-1], default=0))
+    width = widths[0] + widths[-1] + 1.2 + len(shares) * max(step, 1.3 * text_width(titles))
+    width = max(width, 1.6 * text_width(titles) * (len(shares) + 0.2))
+    ax = axes_or_new(ax, (min(max(width, 5), 40), 3.2 + LINE * n_nodes))
+
+    # Between two nodes there is room for a name, however thin they are.
+    room = min(LINE * 0.8, 0.6 * length_of(ax.yaxis) / n_nodes)
+    gap, size = room / (length_of(ax.yaxis) - room * n_nodes), min(TEXT, room * 72 / 1.15)
+    heights = [shares[0].sum(1), *(share.sum(0) for share in shares)]
+    tops = [np.cumsum(each + gap) - each - gap * (each.size + 1) / 2 for each in heights]
     for x, (stage, order) in enumerate(zip(stages, orders, strict=True)):
-        colours = [
-            palette[rank % len(palette)] if node < stage.n_clusters else _GREY
-            for rank, node in enumerate(order)
-        ]
-        ax.bar(
-            x,
-            heights[x],
-            2 * _HALF_WIDTH,
-            tops[x],
-            color=colours,
-            edgecolor="0.2",
-            linewidth=0.4,
-            zorder=2,
-        )
-        side = -1 if x == 0 else 1
+        own, side = [colours[x][node] for node in order], 1 if x else -1
+        ax.bar(x, heights[x], 2 * _HALF_WIDTH, tops[x], color=own, ec="0.2", lw=0.4, zorder=2)
         for node, middle in zip(order, tops[x] + heights[x] / 2, strict=True):
-            where: dict[str, Any] = {
-                "xy": (x + side * _HALF_WIDTH, middle),
-                "xytext": (4 * side, 0),
-                "textcoords": "offset points",
-            }
             ax.annotate(
                 stage.names[node],
-                **where,
-                ha="right" if x == 0 else "left",
+                xy=(x + side * _HALF_WIDTH, middle),
+                xytext=(4 * side, 0),
+                textcoords="offset points",
+                ha="left" if x else "right",
                 va="center",
-                size="small",
+                size=size,
                 bbox=_BOX,
                 **PLAIN,
             )
         if x < len(shares):
-            _draw_ribbons(ax, x, shares[x], tops[x], tops[x + 1], colours)
-    set_ticks(ax.xaxis, range(len(keys)), list(map(shorten, keys)))
-    ax.set(
-        yticks=[],
-        xlim=(-0.1, len(shares) + 0.1),
-        ylim=(
-            max(t[-1] + h[-1] for t, h in zip(tops, heights, strict=True)) + _GAP / 2,
-            min(map(min, tops)) - _GAP / 2,
-        ),
-    )
-    ax.set_frame_on(False)
+            _draw_ribbons(ax, x, shares[x], tops[x], tops[x + 1], own)
+    set_ticks(ax.xaxis, range(len(titles)), titles, len(shares) + 0.2)
+    reach = gap * n_nodes / 2
+    ax.set(yticks=[], xlim=(-0.1, len(shares) + 0.1), ylim=(1 + reach, -reach), frame_on=False)
     return ax
 
 
-def _shares(left: _Stage, right: _Stage) -> Array:
-    shape = len(left.names), len(right.names)
-    counts = np.bincount(left.nodes * shape[1] + right.nodes, minlength=shape[0] * shape[1])
-    return counts.reshape(shape) / left.nodes.size
-
-
-def _untangled(stages: list[_Stage], shares: list[Array]) -> list[Array]:
-    """Move each node towards its items next door, back and forth, and keep the best order."""
-    best = orders = [np.arange(len(stage.names)) for stage in stages]
-    forth = [(i + 1, i, share) for i, share in enumerate(shares)]
-    back = [(i, i + 1, share.T) for i, share in enumerate(shares)][::-1]
-    for moved, fixed, share in (forth + back) * _PASSES:
-        if not stages[moved].is_ordered:
-            # Squared, so that a node follows its main ribbon rather than many thin ones.
-            weights, free = share[orders[fixed]] ** 2, stages[moved].n_clusters
-            places = (np.arange(len(weights)) @ weights / weights.sum(0))[:free]
-            orders = list(orders)
-            orders[moved] = np.append(
-                places.argsort(kind="stable"), np.arange(free, weights.shape[1])
-            )
-            best = min(best, orders, key=lambda each: _crossings(each, shares))
-    return best
-
-
-def _crossings(orders: list[Array], shares: list[Array]) -> float:
-    """The share of pairs of items whose ribbons cross."""
-    ordered = [share[orders[i]][:, orders[i + 1]] for i, share in enumerate(shares)]
-    return float(
-        sum((x[1:, :-1] * x[:, ::-1].cumsum(0).cumsum(1)[:-1, ::-1][:, 1:]).sum() for x in ordered)
-    )
-
-
 def _draw_ribbons(
-    ax: Axes, x: int, shares: Array, lefts: Array, rights: Array, colours: list[str]
+    ax: Axes, x: int, shares: Array, lefts: Array, rights: Array, colours: list[Any]
 ) -> None:
     starts, ends = lefts[:, None] + shares.cumsum(1) - shares, rights + shares.cumsum(0) - shares
     along = np.linspace(0, 1, 40)

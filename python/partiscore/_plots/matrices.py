@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs.containers import is_frame
-from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._plots.axes import (
-    MOST_TICKS,
+    MOST_NAMES,
+    SCALE,
     axes_or_new,
+    length_of,
+    lines_length,
     name_ticks,
-    ranks_among,
+    naming_step,
     set_ticks,
-    shorten,
+    text_width,
+    write_cells,
 )
+from partiscore._plots.names import reading_order, shortened
 from partiscore._support.keywords import checks_keywords
+from partiscore._support.kinds import is_frame, is_pandas_frame
 from partiscore._support.options import invalid, one_of
 from partiscore._table.contingency import Contingency, labelled_of, layout_of
 
@@ -25,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
-_MOST_NUMBERED_LINES = 12
+_MOST_NUMBERED_LINES = 20
 _MOST_PIXELS = 200
 """Lines are pooled to this many, so that a single cell still shows at an ordinary size."""
 _PIXELS_PER_OTHER = 14
@@ -38,6 +44,7 @@ def contingency(
     *,
     normalize: Literal["true", "pred"] | None = None,
     order: Literal["label", "size"] | None = None,
+    scale: Literal["linear", "log"] | None = None,
     cmap: Any = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -45,6 +52,8 @@ def contingency(
 
     Noise is gathered in a band named "other". Beyond 200 rows or columns, so are the lines of one
     item, and neighbours share a pixel, which shows their sum.
+
+    Read more in [Pictures](plots.md).
 
     Parameters
     ----------
@@ -54,6 +63,8 @@ def contingency(
         Show each cell's share of its row, or of its column.
     order : {"label", "size"}, optional
         Sort both sides in this way instead. Ordered categories keep their order, but for "size".
+    scale : {"linear", "log"}, optional
+        Of the colours. By default it is linear, unless the counts differ more than a hundredfold.
     cmap : str or Colormap, optional
         The colours. The default is a reversed viridis.
     ax : Axes, optional
@@ -61,6 +72,7 @@ def contingency(
     """
     one_of("true", "pred").or_none().check("contingency", "normalize", normalize)
     one_of("label", "size").or_none().check("contingency", "order", order)
+    one_of("linear", "log").or_none().check("contingency", "scale", scale)
     table = Contingency.from_matrix(table) if is_frame(table) else table
     if not isinstance(table, Contingency) or not table.n_samples:
         raise invalid("contingency", "table", "a Contingency with at least one item", table)
@@ -75,38 +87,26 @@ def contingency(
     image[sides[0].n_named :] = image[sides[0].n_named : sides[0].n_named + 1]
     image[:, sides[1].n_named :] = image[:, sides[1].n_named : sides[1].n_named + 1]
 
-    ax, shown = axes_or_new(ax), np.ma.masked_equal(image, 0)
+    shown, labels = np.ma.masked_equal(image, 0), layout_of(table).labels
+    texts = {
+        (row, col): format(x, ".2f" if normalize else ",.0f" if x >= 100 else ".3g")
+        for (row, col), x in np.ndenumerate(
+            image if max(image.shape) <= _MOST_NUMBERED_LINES else []
+        )
+        if x
+    }
+    names = [own[side.named] for own, side in zip(labels, sides, strict=True)]
+    ax = axes_or_new(ax, _size(names, image.shape, texts.values()))
     is_wide = not normalize and shown.max() > 100 * shown.min()
-    scale: dict[str, Any] = (
-        {"norm": "log"} if is_wide else {"vmin": 0, "vmax": 1 if normalize else None}
-    )
-    drawn = ax.imshow(
-        shown,
-        "viridis_r" if cmap is None else cmap,
-        aspect="auto",
-        interpolation="nearest",
-        **scale,
+    is_log = scale == "log" or (is_wide and scale is None)
+    limits: dict[str, Any] = (
+        {"norm": "log"} if is_log else {"vmin": 0, "vmax": 1 if normalize else None}
     )
     unit = {None: "items", "true": "share of the class", "pred": "share of the cluster"}[normalize]
-    ax.figure.colorbar(drawn, ax=ax, label=unit)
-    if max(image.shape) <= _MOST_NUMBERED_LINES:
-        for row, col in np.argwhere(image):
-            amount = image[row, col]
-            is_dark = (
-                np.dot(np.ravel(drawn.to_rgba(np.array([amount])))[:3], [0.3, 0.59, 0.11]) < 0.5
-            )
-            text = format(amount, ".2f" if normalize else ",.0f" if amount >= 100 else ".3g")
-            ax.text(
-                col,
-                row,
-                text,
-                ha="center",
-                va="center",
-                color="white" if is_dark else "black",
-                size="x-small",
-            )
-    sides[0].name(ax.yaxis, table.true_labels)
-    sides[1].name(ax.xaxis, table.pred_labels)
+    _draw(ax, shown, cmap, unit, limits)
+    write_cells(ax, texts, image.shape)
+    sides[0].name(ax.yaxis, labels[0])
+    sides[1].name(ax.xaxis, labels[1])
     for side, rule in zip(sides, (ax.axhline, ax.axvline), strict=True):
         if side.n_named and side.n_other:
             rule(side.n_named - 0.5, color="grey", linewidth=0.8)
@@ -114,6 +114,25 @@ def contingency(
         xlabel=f"predicted cluster ({table.shape[1]:,})", ylabel=f"true class ({table.shape[0]:,})"
     )
     return ax
+
+
+def _size(
+    names: Sequence[Any], shape: tuple[int, ...], texts: Collection[str]
+) -> tuple[float, float]:
+    """Of a figure with room for the names of the rows and columns, and for the cells' texts."""
+    left, below = (text_width(shortened(as_objects(own[:MOST_NAMES]))) for own in names)
+    cell = max(text_width(texts, 7) + 0.16, 0.32) if texts else 0.2
+    width, height = lines_length(shape[1], cell), lines_length(shape[0], 0.3 if texts else 0.2)
+    # Before the layout is made, the axes have the default share of the figure.
+    return max(left + 1.9 + max(width, 2.8), width / 0.62), max(
+        below + 0.8 + max(height, 2.4), height / 0.8
+    )
+
+
+def _draw(ax: Axes, values: Array, cmap: Any, unit: str, limits: dict[str, Any]) -> None:
+    colours = SCALE if cmap is None else cmap
+    drawn = ax.imshow(values, colours, aspect="auto", interpolation="nearest", **limits)
+    ax.figure.colorbar(drawn, ax=ax, label=unit, aspect=max(20, 8 * length_of(ax.yaxis)))
 
 
 class _Side(NamedTuple):
@@ -144,12 +163,10 @@ class _Side(NamedTuple):
         return cls(pixels, named, n_named, n_other, sizes[is_other].sum() / sizes.sum())
 
     def name(self, axis: Axis, labels: Array) -> None:
-        step = max(1, -(-self.named.size // (MOST_TICKS - bool(self.n_other))))
-        lines = self.named[::step]
-        positions, names = (
-            self.pixels[lines].tolist(),
-            list(map(shorten, as_objects(labels[lines]))),
-        )
+        step = naming_step(axis, self.named.size + bool(self.n_other))
+        # A name just before the band of the others would run into theirs.
+        lines = self.named[: self.named.size - (step // 2 if self.n_other else 0) : step]
+        positions, names = self.pixels[lines].tolist(), shortened(as_objects(labels[lines]))
         if self.n_other:
             positions.append(self.n_named + (self.n_other - 1) / 2)
             names.append(
@@ -161,39 +178,69 @@ class _Side(NamedTuple):
 def _order(table: Contingency, side: int, order: str | None, rows: _Side | None) -> Array:
     layout, categories = layout_of(table), labelled_of(table).orders[side]
     if categories is not None and order != "size":
-        return np.argsort(ranks_among(layout.labels[side], categories), kind="stable")
+        return reading_order(layout.labels[side], categories)
     if order == "label":
-        return np.arange(table.shape[side])
+        plain = layout.labels[side][: layout.plain_lines(side)]
+        return np.append(reading_order(plain), np.arange(plain.size, table.shape[side]))
     if order == "size" or rows is None:
         return np.argsort(-layout.table.sums(side), kind="stable")
-    best_match, overlap, _ = layout.table.line_summaries(side)
+    best_match, overlap, *_ = layout.table.line_summaries(side)
     ranks = np.full(rows.pixels.size, rows.named.size)
     ranks[rows.named] = np.arange(rows.named.size)
     return np.lexsort((-overlap, ranks[best_match]))
 
 
-def similarity(matrix: Any, names: Sequence[Any] | None = None, *, ax: Axes | None = None) -> Axes:
+@checks_keywords()
+def similarity(
+    matrix: Any,
+    names: Sequence[Any] | None = None,
+    *,
+    vmin: float | None = None,
+    vmax: float | None = None,
+    cmap: Any = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw the result of `pairwise_scores`.
+
+    Read more in [Pictures](plots.md).
 
     Parameters
     ----------
     matrix : 2-D array or data frame
         The scores.
     names : sequence, optional
-        The name of each clustering of a square matrix. By default, a frame's columns.
+        The name of each clustering of a square matrix. By default, a frame's own names.
+    vmin, vmax : float, optional
+        The ends of the scale of colours. By default, the least and the greatest score.
+    cmap : str or Colormap, optional
+        The colours. The default is a reversed viridis.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
     """
     scores = np.asarray(matrix)
     if scores.ndim != 2 or not scores.size or scores.dtype.kind not in "biuf":
         raise invalid("similarity", "matrix", "a non-empty 2-D array of scores", matrix)
-    if names is None and hasattr(matrix, "columns") and len(set(scores.shape)) == 1:
-        names = list(getattr(matrix, "column_names", matrix.columns))
     if names is not None and scores.shape != (len(names), len(names)):
         rule = f"one name for each row and column of the {scores.shape} matrix"
         raise invalid("similarity", "names", rule, names)
-    ax = axes_or_new(ax)
-    ax.figure.colorbar(ax.imshow(scores, aspect="auto"), ax=ax, label="score")
-    for axis, size in zip((ax.yaxis, ax.xaxis), scores.shape, strict=True):
-        name_ticks(axis, range(size) if names is None else list(names))
+    for name, limit in (("vmin", vmin), ("vmax", vmax)):
+        if limit is not None and not isinstance(limit, Real):
+            raise invalid("similarity", name, "a number", limit)
+    both = _names_of(matrix, scores.shape) if names is None else [list(names)] * 2
+    is_small = max(scores.shape) <= _MOST_NUMBERED_LINES
+    texts = {(i, j): f"{x:.2f}" for (i, j), x in np.ndenumerate(scores if is_small else [])}
+    ax = axes_or_new(ax, _size(list(map(object_array, both)), scores.shape, texts.values()))
+    _draw(ax, scores, cmap, "score", {"vmin": vmin, "vmax": vmax})
+    write_cells(ax, texts, scores.shape)
+    for axis, own in zip((ax.yaxis, ax.xaxis), both, strict=True):
+        name_ticks(axis, own)
     return ax
+
+
+def _names_of(matrix: Any, shape: tuple[int, ...]) -> list[list[Any]]:
+    rows, cols = (list(range(size)) for size in shape)
+    if is_frame(matrix):
+        cols = list(getattr(matrix, "column_names", matrix.columns))
+    if is_pandas_frame(matrix) and list(matrix.index) != rows:
+        return [list(matrix.index), cols]
+    return [cols if shape[0] == shape[1] else rows, cols]

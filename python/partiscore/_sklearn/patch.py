@@ -32,6 +32,8 @@ def patch_sklearn() -> None:
     Call it before importing code that does `from sklearn.metrics import ...`, since such code
     keeps the function that it imported.
 
+    Read more in [Moving from scikit-learn](from-sklearn.md).
+
     Examples
     --------
     >>> import sklearn.metrics

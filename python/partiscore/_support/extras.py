@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import sys
 from typing import Any
 
 
@@ -16,9 +15,3 @@ def require(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {module.partition('.')[0]}, which could not be imported; "
             f"install the extra partiscore[{extra}]"
         ) from error
-
-
-def is_instance(value: object, module: str, *classes: str) -> bool:
-    """Like `isinstance`, without an import: no instance exists before its module is loaded."""
-    loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(value, tuple(getattr(loaded, c, ()) for c in classes))

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
 
+from partiscore._support.aliases import LabelOrList, Weights
 from partiscore._support.spelling import suggestion
 
 if sys.version_info >= (3, 11):
@@ -30,18 +31,18 @@ class TruthOptions(TypedDict, total=False):
 
     missing: Missing
     missing_true: Missing | None
-    ignore_true: Any
-    noise_true: Any
+    ignore_true: LabelOrList
+    noise_true: LabelOrList
     align: Align
-    sample_weight: Any
+    sample_weight: Weights
 
 
 class Options(TruthOptions, total=False):
     """The options of `Contingency`."""
 
     missing_pred: Missing | None
-    ignore_pred: Any
-    noise_pred: Any
+    ignore_pred: LabelOrList
+    noise_pred: LabelOrList
 
 
 class MeasureOptions(TypedDict, total=False):

@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-
-class InvalidParameterError(ValueError, TypeError):
-    """An argument has the wrong type or value."""
+from partiscore._support.errors import InvalidParameterError
 
 
 class Rule(NamedTuple):
@@ -31,10 +29,9 @@ class Rule(NamedTuple):
 
 
 def invalid(function: str, name: str, description: str, value: object) -> InvalidParameterError:
-    return InvalidParameterError(
-        f"The {name!r} parameter of {function} must be {description}. "
-        f"Got {reprlib.repr(value)} instead."
-    )
+    problem = f"must be {description}. Got {reprlib.repr(value)} instead."
+    wording = f"The {{!r}} parameter of {function} {{}}"
+    return InvalidParameterError.of(name, problem, wording=wording)
 
 
 def one_of(*words: str) -> Rule:

@@ -8,13 +8,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from partiscore._support.extras import require
+from partiscore._support.options import BOOLEAN
 
 _QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar(progress: bool | None, total: int, unit: str) -> Iterator[Callable[[int], object]]:
+def progress_bar(
+    progress: bool | None, total: int | None, unit: str
+) -> Iterator[Callable[[int], object]]:
     """Yield a function that takes the amount done so far."""
+    BOOLEAN.or_none().check("this call", "progress", progress)
     if not (_is_watched() if progress is None else progress):
         yield lambda done: None
         return
@@ -30,7 +34,8 @@ def _is_watched() -> bool:
 
 
 @contextmanager
-def share_bar(progress: bool | None = None) -> Iterator[Callable[[float], object]]:
+def share_bar(progress: bool | None) -> Iterator[Callable[[float], object]]:
     """Yield a function that takes the share of the work done so far."""
     with progress_bar(progress, 100, "%") as report:
         yield lambda share: report(int(100 * share))
+        report(100)

@@ -5,6 +5,9 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+_LEAST_LIKENESS = 0.7
+_ALMOST_EQUAL = 0.9
+
 
 def nearest(name: object, known: Iterable[str]) -> list[str]:
     """The known names that are closest, best first."""
@@ -13,7 +16,14 @@ def nearest(name: object, known: Iterable[str]) -> list[str]:
     by_folded = {each.casefold(): each for each in known}
     folded = name.casefold().replace("-", "_").replace(" ", "_")
     completions = sorted((each for each in by_folded if each.startswith(f"{folded}_")), key=len)
-    close = completions + difflib.get_close_matches(folded, by_folded)
+    # An ending that most names have says nothing of which one was meant.
+    by_stem = {each.removesuffix("_score"): each for each in by_folded}
+    stems = difflib.get_close_matches(
+        folded.removesuffix("_score"), by_stem, cutoff=_LEAST_LIKENESS
+    )
+    close = completions + [by_stem[stem] for stem in stems]
+    close += difflib.get_close_matches(folded, by_folded, cutoff=_ALMOST_EQUAL)
+    close += [each for each in by_folded if folded.startswith(f"{each}_")]
     return [by_folded[each] for each in dict.fromkeys(close)][:3]
 
 

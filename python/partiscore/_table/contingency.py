@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from partiscore._counting.dispatch import count_request
-from partiscore._counting.labelled import Labelled
-from partiscore._counting.policy import Policy, both_policies
+from partiscore._counting.dispatch import count
+from partiscore._counting.labelled import LabelledTable
 from partiscore._counting.sums import Sum, are_equal, stack
-from partiscore._counting.tables import count_columns
+from partiscore._counting.tables import count_columns, count_plain
 from partiscore._inputs.containers import category_order
-from partiscore._inputs.door import WITH_OPTIONS, WITH_TABLE, Caller, Request, Sources
 from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
-from partiscore._inputs.lazy import computed, is_dask_column
+from partiscore._inputs.lazy import computed
 from partiscore._inputs.matrix import read_matrix
-from partiscore._inputs.suspects import Doubts
+from partiscore._inputs.request import WITH_OPTIONS, Advice, Request
 from partiscore._partiscore import Table
+from partiscore._support.aliases import LabelOrList, Labels, Weights
+from partiscore._support.display import Grid
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.extras import require
 from partiscore._support.keywords import Align, Missing, Options, Unpack, checks_keywords
-from partiscore._support.options import InvalidParameterError, invalid
+from partiscore._support.kinds import is_dask_column
+from partiscore._support.options import invalid
 from partiscore._table.layout import Layout
 from partiscore._table.order import gather
 from partiscore._table.storage import from_state, to_state
 
 _MOST_SHOWN_LINES = 30
-
-NOTHING_LEFT = (
-    "no items are left to score: every one was dropped or has no weight; check the options "
-    "and the weights with which they were counted, and that both sides use the same ids"
-)
 
 
 class CellCounts(NamedTuple):
@@ -51,10 +47,15 @@ class Contingency:
     Every measure takes a table in place of the labels, so the labels are counted once. Tables add
     by label, compare with `==`, and can be pickled.
 
+    Read more in [Inputs](inputs.md).
+
     Parameters
     ----------
     labels_true, labels_pred : array-like, dict or sequence of sets
         The labels of the same items, in any equal shapes, or the members of each cluster.
+    data : data frame, optional
+        A frame of pandas, Polars, PyArrow or Dask, a dict of columns, or a table in DuckDB, Spark
+        or Ibis. The labels and `sample_weight` are then names of its columns.
     missing : {"raise", "drop", "label", "singletons"}
         What becomes of items labelled None, NaN, NaT, NA, null or masked.
     missing_true, missing_pred : the same, optional
@@ -67,6 +68,8 @@ class Contingency:
         How items are paired. Dicts are joined by id. Series whose indexes differ need a choice.
     sample_weight : array-like or dict, optional
         Finite, non-negative frequencies: a weight of 3 counts as three items.
+    progress : bool, optional
+        Show a bar. By default, one appears on long work in a terminal or notebook.
 
     Examples
     --------
@@ -83,18 +86,20 @@ class Contingency:
     @checks_keywords()
     def __init__(
         self,
-        labels_true: Any,
-        labels_pred: Any,
+        labels_true: Labels,
+        labels_pred: Labels,
         *,
+        data: Any = None,
         missing: Missing = "raise",
         missing_true: Missing | None = None,
         missing_pred: Missing | None = None,
-        ignore_true: Any = None,
-        ignore_pred: Any = None,
-        noise_true: Any = None,
-        noise_pred: Any = None,
+        ignore_true: LabelOrList = None,
+        ignore_pred: LabelOrList = None,
+        noise_true: LabelOrList = None,
+        noise_pred: LabelOrList = None,
         align: Align = None,
-        sample_weight: Any = None,
+        sample_weight: Weights = None,
+        progress: bool | None = None,
     ) -> None:
         options = Options(
             missing=missing,
@@ -107,12 +112,19 @@ class Contingency:
             align=align,
             sample_weight=sample_weight,
         )
-        self._hold(count({"labels_true": labels_true, "labels_pred": labels_pred}, options))
+        settings = {**options, "progress": progress, "data": data}
+        self._hold(count_two(labels_true, labels_pred, settings))
 
     @classmethod
     @checks_keywords(Options)
     def from_counts(
-        cls, true: Any, pred: Any, counts: Any, **options: Unpack[Options]
+        cls,
+        true: Any,
+        pred: Any,
+        counts: Any,
+        *,
+        progress: bool | None = None,
+        **options: Unpack[Options],
     ) -> Contingency:
         """Make a table from the rows of a `GROUP BY`. Repeated pairs add up.
 
@@ -120,7 +132,7 @@ class Contingency:
         ----------
         true, pred, counts : array-like
             The two labels and the number of items of each row.
-        **options
+        progress, **options
             As for `Contingency`, except `sample_weight`.
 
         Examples
@@ -137,8 +149,9 @@ class Contingency:
         has_ids = any(is_keyed(each) or is_dask_column(each) for each in (true, pred, counts))
         if options.get("align") == "id" and not has_ids:
             options["align"] = None  # the rows of a table that was joined by id are already paired
-        options["sample_weight"] = counts
-        return wrap(count({"true": true, "pred": pred}, options, weights_name="counts"), cls)
+        settings = {**options, "sample_weight": counts, "progress": progress}
+        request = Request.of({"true": true, "pred": pred}, settings, weights_name="counts")
+        return wrap(count_with_orders(request), cls)
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Contingency:
@@ -177,9 +190,8 @@ class Contingency:
                [0, 1]])
         """
         given = {"true_sets": true_sets, "pred_sets": pred_sets}
-        return wrap(
-            count({name: read_groups(sets, name) for name, sets in given.items()}, options), cls
-        )
+        groups = {name: read_groups(sets, name) for name, sets in given.items()}
+        return wrap(count(Request.of(groups, options)), cls)
 
     @classmethod
     def stack(cls, tables: Iterable[Contingency]) -> Contingency:
@@ -252,7 +264,10 @@ class Contingency:
         -------
         dict of arrays
             `label`; `size`; `best_match`, the first of the clusters that hold most of it;
-            `overlap` with that cluster; and `entropy`, its part of H(P|T) in nats.
+            `overlap` with that cluster; and `entropy`, its part of H(P|T) in nats. `share` is
+            the overlap over its own size, and `share_of_match` over the cluster's. `best_f` is its
+            best F-measure with any cluster. `n_led` counts the clusters whose best match it is: a
+            class that leads none is lost.
 
         Examples
         --------
@@ -313,24 +328,21 @@ class Contingency:
     def _repr_html_(self) -> str | None:
         if max(self.shape) > _MOST_SHOWN_LINES:
             return None
+        lines = zip(self.true_labels, self.to_dense().tolist(), strict=True)
+        rows = [[str(label), *(f"{count:,}" for count in counts)] for label, counts in lines]
+        is_number = [False] + [True] * self.shape[1]
+        return Grid([["", *map(str, self.pred_labels)], *rows], is_number, describe(self)).html()
 
-        def heading(label: object) -> str:
-            return f"<th>{html.escape(str(label))}</th>"
-
-        rows = ["<th></th>" + "".join(map(heading, self.pred_labels))]
-        for label, counts in zip(self.true_labels, self.to_dense().tolist(), strict=True):
-            rows.append(heading(label) + "".join(f"<td>{count:,}</td>" for count in counts))
-        body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table><caption>{describe(self)}</caption>{body}</table>"
-
-    def _hold(self, labelled: Labelled) -> None:
+    def _hold(self, labelled: LabelledTable) -> None:
         self._sum = Sum.of(labelled)
         self._laid_out: Layout | None = None
 
     @property
-    def _labelled(self) -> Labelled:
-        self._sum = merged = self._sum.merged()
-        return merged.parts[0]
+    def _labelled(self) -> LabelledTable:
+        if len((waiting := self._sum).parts) > 1:
+            # Threads that race here each store an equal sum.
+            self._sum = waiting = waiting.merged()
+        return waiting.parts[0]
 
     @property
     def _layout(self) -> Layout:
@@ -342,13 +354,13 @@ class Contingency:
         return amount if self._labelled.table.fractional else int(amount)
 
 
-def wrap(labelled: Labelled, kind: type[Contingency] = Contingency) -> Contingency:
+def wrap(labelled: LabelledTable, kind: type[Contingency] = Contingency) -> Contingency:
     table = kind.__new__(kind)
     table._hold(labelled)
     return table
 
 
-def labelled_of(table: Contingency) -> Labelled:
+def labelled_of(table: Contingency) -> LabelledTable:
     return table._labelled
 
 
@@ -360,38 +372,51 @@ def scorable(table: Contingency) -> Table:
     """The core's table, unless the options emptied it, which would score as perfect."""
     labelled = table._labelled
     if labelled.had_items and not labelled.table.total:
-        raise ValueError(NOTHING_LEFT)
+        raise nothing_left()
     return labelled.table
 
 
+def nothing_left() -> ArgumentError:
+    way_out = (
+        "check the options and the weights with which they were counted, and that both sides use "
+        "the same ids"
+    )
+    problem = "are left to score: every one was dropped or has no weight"
+    return ArgumentError.of("no items", problem, way_out, "nothing left")
+
+
 def describe(table: Contingency) -> str:
+    return describe_counts(table.n_samples, *table.shape, table.n_dropped)
+
+
+def describe_counts(n_samples: float, n_classes: int, n_clusters: int, n_dropped: float) -> str:
     amounts = [
-        (table.n_samples, "item", "items"),
-        (table.shape[0], "class", "classes"),
-        (table.shape[1], "cluster", "clusters"),
+        (n_samples, "item", "items"),
+        (n_classes, "class", "classes"),
+        (n_clusters, "cluster", "clusters"),
     ]
-    if table.n_dropped:
-        amounts.append((table.n_dropped, "item dropped", "items dropped"))
+    if n_dropped:
+        amounts.append((n_dropped, "item dropped", "items dropped"))
     return ", ".join(f"{n:,} {one if n == 1 else several}" for n, one, several in amounts)
 
 
-def count(
-    labels: Sources,
-    options: Mapping[str, Any],
-    caller: Caller = WITH_OPTIONS,
-    weights_name: str = "sample_weight",
-) -> Labelled:
-    """The table of two sources, under the options of `Contingency`."""
-    policies = both_policies(options, "Contingency")
-    weights = options.get("sample_weight")
-    request = Request.of(labels, caller, options.get("align"), weights, weights_name)
-    true, pred = map(category_order, labels.values())
-    counted = count_request(request, policies)
+def count_two(
+    true: Labels, pred: Labels, options: Mapping[str, Any], advice: Advice = WITH_OPTIONS
+) -> LabelledTable:
+    """The table of `labels_true` and `labels_pred`, under the options of `Contingency`."""
+    if not options and (counted := count_plain(true, pred)):
+        return counted
+    sources = {"labels_true": true, "labels_pred": pred}
+    return count_with_orders(Request.of(sources, options, advice=advice))
+
+
+def count_with_orders(request: Request) -> LabelledTable:
+    true, pred = (category_order(request.sources[name]) for name in request.policies)
+    counted = count(request)
     return counted if true is None and pred is None else replace(counted, orders=(true, pred))
 
 
-def count_matrix(matrix: Any, name: str) -> Labelled:
-    columns = read_matrix(computed({name: matrix})[name], name)
-    counted = count_columns(columns, [Policy(missing="label")] * 2, WITH_TABLE)
-    counted.doubts.warn()
-    return replace(counted, had_items=False, doubts=Doubts())
+def count_matrix(matrix: Any, name: str) -> LabelledTable:
+    (batch,) = count_columns(read_matrix(computed({name: matrix})[name], name))
+    batch.tables[0].pending.warn()
+    return replace(batch.tables[0], had_items=False)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._counting.labelled import Axis, Labelled
+from partiscore._counting.labelled import Axis, LabelledTable
 from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.labels import TextDecoder
 from partiscore._partiscore import Table
 from partiscore._table.order import gather, sorting_order
 
@@ -21,7 +22,7 @@ _WORKING_BYTES_PER_CELL = 64
 class Layout:
     """Scores need no order, so all of this is computed on first use."""
 
-    def __init__(self, source: Labelled) -> None:
+    def __init__(self, source: LabelledTable) -> None:
         self._source = source
         self.shape = source.table.shape()
         self.dtype = np.dtype(np.float64 if source.table.fractional else np.int64)
@@ -43,7 +44,8 @@ class Layout:
             if axis.singletons.any():
                 copies = np.where(axis.singletons, self._source.table.sums(side), 1)
                 order = order.repeat(copies[order].astype(np.intp))
-            values = gather(axis.values, order)
+            is_text = isinstance(axis.decode, TextDecoder) and not axis.singletons.any()
+            values = axis.take(order).values if is_text else gather(axis.values, order)
             if axis.missing.any():
                 values = values if values.dtype.kind == "O" else as_objects(values)
                 values[axis.missing[order]] = None
@@ -110,13 +112,18 @@ class Layout:
         return csr_type(arrays, shape=self.shape)
 
     def summary(self, side: int) -> dict[str, Array]:
-        best_match, overlap, entropy = self.table.line_summaries(side)
+        best_match, overlap, entropy, best_f = self.table.line_summaries(side)
+        leaders = self.table.line_summaries(1 - side)[0]
         return {
             "label": gather(self.labels[side], np.arange(self.shape[side])),
             "size": self.table.sums(side).astype(self.dtype),
             "best_match": gather(self.labels[1 - side], best_match),
             "overlap": overlap.astype(self.dtype),
             "entropy": entropy,
+            "share": overlap / self.table.sums(side),
+            "share_of_match": overlap / gather(self.table.sums(1 - side), best_match),
+            "best_f": best_f,
+            "n_led": np.bincount(leaders, minlength=self.shape[side]),
         }
 
     def overlaps(self) -> dict[str, Array]:
@@ -155,10 +162,11 @@ def line_order(axis: Axis) -> NDArray[np.intp]:
     pieces = []
     for group in (~axis.singletons, axis.singletons):
         present = np.flatnonzero(group & ~axis.missing)
-        pieces += [
-            present[sorting_order(gather(axis.values, present))],
-            np.flatnonzero(group & axis.missing),
-        ]
+        if isinstance(axis.decode, TextDecoder):
+            order = axis.decode.strings.sorting_order(axis.coded[present])
+        else:
+            order = sorting_order(gather(axis.values, present))
+        pieces += [present[order], np.flatnonzero(group & axis.missing)]
     return np.concatenate(pieces)
 
 

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Axis, Labelled
+from partiscore._counting.labelled import Axis, LabelledTable
 from partiscore._inputs.forms import PLAIN_TYPES, Array, is_missing, object_array
 from partiscore._inputs.labels import from_array
 from partiscore._inputs.values import has_infinity
@@ -36,7 +36,7 @@ class StoredTableError(pickle.UnpicklingError, ValueError):
     """A stored table cannot be opened."""
 
 
-def to_state(source: Labelled) -> dict[str, Any]:
+def to_state(source: LabelledTable) -> dict[str, Any]:
     rows, cols, counts = source.table.cells()
     return {
         "version": _VERSION,
@@ -50,7 +50,7 @@ def to_state(source: Labelled) -> dict[str, Any]:
     }
 
 
-def from_state(state: Any) -> Labelled:
+def from_state(state: Any) -> LabelledTable:
     version = state.get("version") if isinstance(state, dict) else None
     if type(version) is int and version > _VERSION:
         raise StoredTableError(
@@ -137,7 +137,7 @@ def _check_meaning(values: Array) -> None:
         _require(step > 0 and has_unit, "times have no unit")
 
 
-def _read(state: dict[str, Any]) -> Labelled:
+def _read(state: dict[str, Any]) -> LabelledTable:
     true, pred = map(_read_axis, state["axes"])
     rows, cols = (_native(state[key], np.dtype("<u4")) for key in ("rows", "cols"))
     counts = _native(state["counts"], np.dtype("<f8"))
@@ -148,7 +148,7 @@ def _read(state: dict[str, Any]) -> Labelled:
     _require(table.fractional == fractional, "a table of whole counts has a fraction")
     _require(fractional or dropped.is_integer(), "a table of whole counts dropped a fraction")
     _require(not table.has_repeats(), "a cell repeats")
-    return Labelled(table, (true, pred), dropped, had_items)
+    return LabelledTable(table, (true, pred), dropped, had_items)
 
 
 def _require(condition: Any, complaint: str) -> None:

@@ -7,7 +7,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use partiscore_core::measures::Value;
 use partiscore_core::memory;
 use partiscore_core::stats::Interval;
-use partiscore_core::table::{Fate, Side};
+use partiscore_core::table::{Side, Treatment};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -38,23 +38,23 @@ pub fn number(py: Python, value: Value) -> PyResult<Py<PyAny>> {
     }
 }
 
-/// The fates, each at the position that is its code in Python.
-const FATES: [Fate; 3] = [Fate::Keep, Fate::Singletons, Fate::Drop];
+/// The treatments, each at the position that is its code in Python.
+const TREATMENTS: [Treatment; 3] = [Treatment::Keep, Treatment::Singletons, Treatment::Drop];
 
-/// The code of each fate, by name.
+/// The code of each treatment, by name.
 #[pyfunction]
-pub fn fate_codes() -> HashMap<String, u8> {
-    FATES.iter().map(|fate| format!("{fate:?}")).zip(0..).collect()
+pub fn treatment_codes() -> HashMap<String, u8> {
+    TREATMENTS.iter().map(|treatment| format!("{treatment:?}")).zip(0..).collect()
 }
 
-/// The fates that have these codes.
-pub fn fates_of(codes: &PyReadonlyArray1<u8>) -> PyResult<Vec<Fate>> {
-    let mut fates = memory::with_capacity(codes.len()).map_err(exception)?;
+/// The treatments that have these codes.
+pub fn treatments_of(codes: &PyReadonlyArray1<u8>) -> PyResult<Vec<Treatment>> {
+    let mut treatments = memory::with_capacity(codes.len()).map_err(exception)?;
     for &code in codes.as_slice()? {
-        let fate = FATES.get(usize::from(code));
-        fates.push(*fate.ok_or_else(|| PyValueError::new_err("unknown fate"))?);
+        let treatment = TREATMENTS.get(usize::from(code));
+        treatments.push(*treatment.ok_or_else(|| PyValueError::new_err("unknown treatment"))?);
     }
-    Ok(fates)
+    Ok(treatments)
 }
 
 /// Rows for axis 0, and columns for axis 1.

@@ -15,11 +15,19 @@ pyo3::create_exception!(
     "Bad weights or counts. The caller knows the argument's name, and adds it."
 );
 
+pyo3::create_exception!(
+    partiscore._partiscore,
+    NeedsCellsError,
+    PyValueError,
+    "A summary cannot give this score. The caller then fetches the cells."
+);
+
 /// The Python exception for an error of the core.
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
         Error::OutOfMemory => PyMemoryError::new_err(message),
+        Error::NeedsCells => NeedsCellsError::new_err(message),
         Error::BadWeight(_) | Error::TotalTooLarge | Error::FractionalSingleton => {
             CountError::new_err(message)
         }

@@ -23,6 +23,13 @@ pub enum Error {
     TooManyItems,
     #[error("this measure needs the whole table, and cannot be updated step by step")]
     NeedsTable,
+    #[error("this needs the cells of the table, which a summary does not have")]
+    NeedsCells,
+    #[error(
+        "the sums that the engine gave for rows, columns and cells disagree; if it tells labels or \
+         groups apart by a collation, convert them to plain text first"
+    )]
+    UnequalTotals,
     #[error("its buffers are malformed: {0}; check the program that made them")]
     MalformedInput(&'static str),
     #[error("the labels changed while they were read; pass a copy")]
@@ -54,10 +61,22 @@ pub enum Error {
     #[error("n_items is {given}, but the groups hold {seen} items; raise it, or leave it out")]
     TooFewItems { given: u64, seen: u64 },
     #[error(
-        "omega and B-cubed would take {0:.0e} steps on these covers, past the limit of 1e11, since \
-         many items are each in many large groups; name only the other measures"
+        "{0} would take {1:.0e} steps on these covers, past the limit of 1e11, since some items \
+         are in very many groups; leave those items out, or name only the other measures"
     )]
-    TooEntangled(f64),
+    TooEntangled(&'static str, f64),
+    #[error("labelings[{0}] labels fewer than two items; leave that run out")]
+    TooFewLabelled(usize),
+    #[error(
+        "memberships_{side} {problem} in row {row}; pass probabilities, such as the softmax of \
+         scores or logits, with a row for each item"
+    )]
+    BadMembership { side: &'static str, row: usize, problem: &'static str },
+    #[error(
+        "these memberships would take {0:.0e} steps, past the limit of 1e11, since items are each \
+         in very many clusters; set the smallest values to zero, and pass a sparse matrix"
+    )]
+    TooManyMemberships(f64),
     #[error("the cells do not describe a table: {0}")]
     MalformedTable(&'static str),
     #[error(

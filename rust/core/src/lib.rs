@@ -18,6 +18,7 @@
 //! ```
 
 pub mod batch;
+pub mod consensus;
 pub mod count;
 pub mod cover;
 mod error;
@@ -26,6 +27,7 @@ pub mod fields;
 pub mod keys;
 mod math;
 pub mod measures;
+pub mod memberships;
 pub mod merges;
 pub mod stats;
 pub mod table;

@@ -26,13 +26,14 @@ impl Objects {
         py: Python,
         table: &Table,
         background: [PyReadonlyArray1<bool>; 2],
+        void: PyReadonlyArray1<bool>,
     ) -> PyResult<()> {
-        let marks = [to_vec(&background[0])?, to_vec(&background[1])?];
-        run(py, |runner| self.0.add(&table.table, [&marks[0], &marks[1]], runner))
+        let marks = [to_vec(&background[0])?, to_vec(&background[1])?, to_vec(&void)?];
+        run(py, |runner| self.0.add(&table.table, [&marks[0], &marks[1]], &marks[2], runner))
     }
 
-    fn detections(&self) -> Vec<[f64; 10]> {
-        self.0.detections().collect()
+    fn detections(&self) -> [(&'static str, Vec<f64>); 10] {
+        self.0.detections()
     }
 
     fn aggregated_jaccard(&self) -> f64 {
@@ -48,10 +49,12 @@ impl Objects {
 #[pyfunction]
 pub fn entity_scores(
     py: Python,
-    table: &Table,
-    absent: [Option<u32>; 2],
-) -> PyResult<[[f64; 3]; 7]> {
-    run(py, |runner| fields::entity_scores(&table.table, absent, runner))
+    documents: Vec<(PyRef<Table>, [Option<u32>; 2])>,
+    names: Vec<String>,
+) -> PyResult<Vec<(&'static str, [f64; 3])>> {
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let documents: Vec<_> = documents.iter().map(|(each, absent)| (&each.table, *absent)).collect();
+    run(py, |runner| fields::entity_scores(&documents, &names, runner))
 }
 
 /// The interval of each measure, given the rows that lie outside the sample.
@@ -61,31 +64,28 @@ pub fn sample_estimates(
     unsampled: PyReadonlyArray1<bool>,
     by_size: bool,
     level: f64,
-) -> PyResult<[[f64; 4]; 4]> {
+) -> PyResult<[(&'static str, [f64; 4]); 4]> {
     let (marks, sampling) =
         (to_vec(&unsampled)?, if by_size { Sampling::BySize } else { Sampling::Uniform });
     let intervals = run(unsampled.py(), |runner| {
         fields::estimates(&table.table, &marks, sampling, level, runner)
     })?;
-    Ok(intervals.map(interval_fields))
+    Ok(intervals.map(|(name, interval)| (name, interval_fields(interval))))
 }
 
-/// The three scores of groups and then the four of pairs, each NaN unless its kind is wanted.
+/// The scores of covers that have these names.
 #[pyfunction]
 pub fn cover_scores(
     py: Python,
     ids: [PyReadonlyArray1<Key>; 2],
     sizes: [PyReadonlyArray1<u64>; 2],
     n_items: Option<u64>,
-    wanted: [bool; 2],
+    names: Vec<String>,
 ) -> PyResult<Vec<f64>> {
     let (ids, sizes) =
         ([ids[0].as_slice()?, ids[1].as_slice()?], [to_vec(&sizes[0])?, to_vec(&sizes[1])?]);
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
     run(py, |runner| {
-        let covers = Covers::new(ids, [&sizes[0], &sizes[1]], n_items, runner)?;
-        // These first, since they may be refused.
-        let by_pairs = if wanted[1] { covers.by_pairs(runner)? } else { [f64::NAN; 4] };
-        let by_groups = if wanted[0] { covers.by_groups(runner)? } else { [f64::NAN; 3] };
-        Ok([&by_groups[..], &by_pairs[..]].concat())
+        Covers::new(ids, [&sizes[0], &sizes[1]], n_items, runner)?.scores(&names, runner)
     })
 }

@@ -4,7 +4,7 @@ use partiscore_core::batch::{Units, interval};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::labeling::Labeling;
+use super::labeling::EncodedLabels;
 use super::measure::Measure;
 use super::table::Table;
 use crate::convert::interval_fields;
@@ -28,8 +28,8 @@ pub fn interval_of_table(
 /// For the truth and one prediction, or for the difference between two.
 #[pyfunction]
 pub fn interval_of_labelings(
-    labelings: Vec<PyRef<Labeling>>,
-    groups: Option<&Labeling>,
+    labelings: Vec<PyRef<EncodedLabels>>,
+    groups: Option<&EncodedLabels>,
     weights: Option<WeightArray>,
     measure: &Measure,
     level: f64,

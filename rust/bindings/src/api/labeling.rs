@@ -6,20 +6,20 @@ use partiscore_core::batch as core;
 use partiscore_core::keys::Key;
 use pyo3::prelude::*;
 
-use crate::convert::{Vector, fates_of};
+use crate::convert::{Vector, treatments_of};
 use crate::input::Column;
 use crate::runtime::run;
 
 /// An encoded labeling.
 #[pyclass(module = "partiscore._partiscore")]
-pub struct Labeling(pub core::Labeling);
+pub struct EncodedLabels(pub core::EncodedLabels);
 
 #[pymethods]
-impl Labeling {
+impl EncodedLabels {
     /// The labeling, and the key of each of its codes.
     #[staticmethod]
     fn encode<'py>(py: Python<'py>, column: &Column) -> PyResult<(Self, Vector<'py, Key>)> {
-        let (labeling, keys) = run(py, |runner| core::Labeling::new(&*column.keys, runner))?;
+        let (labeling, keys) = run(py, |runner| core::EncodedLabels::new(&*column.keys, runner))?;
         Ok((Self(labeling), keys.into_pyarray(py)))
     }
 
@@ -35,9 +35,14 @@ impl Labeling {
         Ok((Self(labeling), keys.map(|keys| keys.into_pyarray(py))))
     }
 
+    /// The items of each code.
+    fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, u64>> {
+        Ok(run(py, |runner| self.0.sizes(runner))?.into_pyarray(py))
+    }
+
     /// Sets what becomes of the items of each code.
-    fn set_fates(&mut self, fates: PyReadonlyArray1<u8>) -> PyResult<()> {
-        self.0.set_fates(fates_of(&fates)?);
+    fn set_treatments(&mut self, treatments: PyReadonlyArray1<u8>) -> PyResult<()> {
+        self.0.set_treatments(treatments_of(&treatments)?);
         Ok(())
     }
 }

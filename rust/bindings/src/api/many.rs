@@ -2,11 +2,11 @@
 
 use numpy::PyReadonlyArray1;
 use numpy::prelude::*;
-use partiscore_core::batch;
+use partiscore_core::batch::{self, Scored};
 use partiscore_core::keys::Key;
 use pyo3::prelude::*;
 
-use super::labeling::Labeling;
+use super::labeling::EncodedLabels;
 use super::measure::{Measure, measures_of};
 use super::table::Table;
 use crate::convert::{Vector, to_numpy, to_vec};
@@ -17,7 +17,7 @@ use crate::runtime::run;
 #[pyfunction]
 pub fn count_many<'py>(
     py: Python<'py>,
-    truth: &Labeling,
+    truth: &EncodedLabels,
     predictions: Vec<PyRef<Column>>,
     weights: Option<WeightArray>,
 ) -> PyResult<Vec<(Table, [Vector<'py, Key>; 2])>> {
@@ -30,7 +30,7 @@ pub fn count_many<'py>(
         .collect())
 }
 
-/// Columns with an entry for each group of each table: its items, its clusters, and each measure.
+/// Columns with an entry for each group of each table: as for `columns_of`.
 #[pyfunction]
 pub fn score_groups<'py>(
     py: Python<'py>,
@@ -41,11 +41,23 @@ pub fn score_groups<'py>(
     let tables = tables.iter().map(|(table, rows)| Ok((&table.table, to_vec(rows)?)));
     let (tables, measures) = (tables.collect::<PyResult<Vec<_>>>()?, measures_of(&measures));
     let rows = run(py, |runner| batch::score_groups(&tables, groups, &measures, runner))?;
-    let sizes = [
-        to_numpy(py, rows.iter().map(|row| row.total)),
-        to_numpy(py, rows.iter().map(|row| row.clusters)),
-    ];
-    let scores =
-        (0..measures.len()).map(|index| to_numpy(py, rows.iter().map(|row| row.scores[index])));
-    sizes.into_iter().chain(scores).collect()
+    columns_of(py, &rows, measures.len())
+}
+
+/// The items, the classes, the clusters, and each measure.
+pub fn columns_of<'py>(
+    py: Python<'py>,
+    rows: &[Scored],
+    measures: usize,
+) -> PyResult<Vec<Vector<'py, f64>>> {
+    let column = |index: usize| {
+        py.check_signals()?;
+        let entry = |row: &Scored| match index {
+            0 => row.total,
+            1 | 2 => row.lines[index - 1],
+            _ => row.scores[index - 3],
+        };
+        to_numpy(py, rows.iter().map(entry))
+    };
+    (0..3 + measures).map(column).collect()
 }

@@ -16,7 +16,11 @@ pub struct Spec {
     bounds: (f64, f64),
     settings: Vec<String>,
     needs_whole_counts: bool,
-    needs_table: bool,
+    has_running_update: bool,
+    needs_majority: bool,
+    needs_bcubed: bool,
+    needs_crossings: bool,
+    needs_cells: bool,
     needs_matching: bool,
 }
 
@@ -32,7 +36,11 @@ pub fn specs() -> Vec<Spec> {
         bounds: spec.range.into(),
         settings: spec.settings.iter().map(|setting| format!("{setting:?}")).collect(),
         needs_whole_counts: spec.needs.whole_counts(),
-        needs_table: spec.needs.table(),
+        has_running_update: spec.needs.has_running_update(),
+        needs_majority: spec.needs.has(Needs::MAJORITY),
+        needs_bcubed: spec.needs.has(Needs::BCUBED),
+        needs_crossings: spec.needs.has(Needs::CROSSINGS),
+        needs_cells: spec.needs.has(Needs::CELLS),
         needs_matching: spec.needs.has(Needs::MATCHING),
     };
     let of_family =

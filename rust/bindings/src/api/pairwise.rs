@@ -7,14 +7,14 @@ use partiscore_core::batch::pairwise::{Entries, Pairwise};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::labeling::Labeling;
+use super::labeling::EncodedLabels;
 use super::measure::Measure;
 use crate::runtime::run_polling;
 
 /// Fills the flat matrix `scores`, and calls `progress` now and then with the pairs done.
 #[pyfunction]
 pub fn pairwise(
-    labelings: [Vec<PyRef<Labeling>>; 2],
+    labelings: [Vec<PyRef<EncodedLabels>>; 2],
     entries: &str,
     measure: &Measure,
     least_overlap: usize,

@@ -6,7 +6,7 @@ use partiscore_core::keys::Key;
 use partiscore_core::merges::{self, Thresholds};
 use pyo3::prelude::*;
 
-use super::labeling::Labeling;
+use super::labeling::EncodedLabels;
 use super::measure::{Measure, measures_of};
 use crate::convert::{Vector, to_vec};
 use crate::input::WeightArray;
@@ -19,7 +19,7 @@ pub struct Truth(merges::Truth);
 #[pymethods]
 impl Truth {
     #[new]
-    fn new(py: Python, labeling: &Labeling, weights: Option<WeightArray>) -> PyResult<Self> {
+    fn new(py: Python, labeling: &EncodedLabels, weights: Option<WeightArray>) -> PyResult<Self> {
         let weights = weights.as_ref().map(WeightArray::view);
         run(py, |runner| merges::Truth::new(&labeling.0, weights, runner)).map(Self)
     }

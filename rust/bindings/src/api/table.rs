@@ -10,11 +10,13 @@ use partiscore_core::{Result, count as counting, memory};
 use pyo3::prelude::*;
 
 use super::measure::{Measure, unit_of};
-use crate::convert::{Vector, fates_of, number, side_of, to_numpy, to_vec};
+use crate::convert::{Vector, number, side_of, to_numpy, to_vec, treatments_of};
 use crate::input::ndarray;
 use crate::input::{Column, WeightArray};
 use crate::runtime::run;
 use partiscore_core::count::Counted;
+
+type LineColumns<'py> = (Vector<'py, u32>, Vector<'py, f64>, Vector<'py, f64>, Vector<'py, f64>);
 
 /// A table without labels, and what has been computed from it.
 #[pyclass(frozen, module = "partiscore._partiscore")]
@@ -177,7 +179,7 @@ impl Table {
         rows: PyReadonlyArray1<u8>,
         cols: PyReadonlyArray1<u8>,
     ) -> PyResult<(Self, [Vector<'py, u32>; 2], f64)> {
-        let (rows, cols) = (fates_of(&rows)?, fates_of(&cols)?);
+        let (rows, cols) = (treatments_of(&rows)?, treatments_of(&cols)?);
         let Edited { table, origins, dropped } =
             run(py, |runner| self.table.edit([&rows, &cols], runner))?;
         Ok((table.into(), origins.map(|origins| origins.into_pyarray(py)), dropped))
@@ -217,17 +219,14 @@ impl Table {
         Ok(self.compute(py, stats::best_matching)?.into_pyarray(py))
     }
 
-    /// The best match, the overlap and the entropy of each row or column.
-    fn line_summaries<'py>(
-        &self,
-        py: Python<'py>,
-        axis: usize,
-    ) -> PyResult<(Vector<'py, u32>, Vector<'py, f64>, Vector<'py, f64>)> {
+    /// The best match, the overlap, the entropy and the best F-measure of each row or column.
+    fn line_summaries<'py>(&self, py: Python<'py>, axis: usize) -> PyResult<LineColumns<'py>> {
         let lines = self.compute(py, |table| stats::line_summaries(table, side_of(axis)))?;
         Ok((
             to_numpy(py, lines.iter().map(|line| line.best_match))?,
             to_numpy(py, lines.iter().map(|line| line.overlap))?,
             to_numpy(py, lines.iter().map(|line| line.entropy))?,
+            to_numpy(py, lines.iter().map(|line| line.best_f))?,
         ))
     }
 }

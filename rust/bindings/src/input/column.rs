@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::prelude::*;
 use numpy::{PyReadonlyArray1, PyUntypedArray};
 use partiscore_core::keys::{self, Key, Keys, Lookup, Nullable, Number, Swapped};
-use partiscore_core::{Result, Runner, count};
+use partiscore_core::{Result, Runner, count, exec};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -138,4 +138,11 @@ impl Column {
 #[pyfunction]
 pub fn floats_of<'py>(keys: PyReadonlyArray1<'py, Key>) -> PyResult<Vector<'py, f64>> {
     to_numpy(keys.py(), keys.as_slice()?.iter().copied().map(keys::float_of))
+}
+
+/// The positions of some numbers, from the least up.
+#[pyfunction]
+pub fn sorting_order<'py>(keys: PyReadonlyArray1<'py, u64>) -> PyResult<Vector<'py, i64>> {
+    let (py, keys) = (keys.py(), keys.as_slice()?);
+    Ok(run(py, |runner| exec::sorting_order(keys, runner))?.into_pyarray(py))
 }

@@ -6,6 +6,7 @@ use partiscore_core::{Error, memory};
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyDict, PyInt, PyList};
 
 use super::CHECK_EVERY;
@@ -24,11 +25,17 @@ type Slot<'py> = Option<(Bound<'py, PyAny>, u32)>;
 pub fn encode_objects<'py>(items: &Bound<'py, PyAny>) -> PyResult<Encoded<'py>> {
     let py = items.py();
     if let Ok(list) = items.cast::<PyList>() {
-        return encode(py, list.len(), |index| {
-            // SAFETY: this is a live list. The call checks the index, and borrows the item.
-            unsafe {
-                Borrowed::from_ptr_or_err(py, ffi::PyList_GetItem(list.as_ptr(), index as isize))
-            }
+        // Without a GIL, the list's own lock keeps other threads from freeing what it lends.
+        return with_critical_section(list, || {
+            encode(py, list.len(), |index| {
+                // SAFETY: this is a live list. The call checks the index, and borrows the item.
+                unsafe {
+                    Borrowed::from_ptr_or_err(
+                        py,
+                        ffi::PyList_GetItem(list.as_ptr(), index as isize),
+                    )
+                }
+            })
         });
     }
     let array = items.cast::<PyUntypedArray>()?;
@@ -45,6 +52,7 @@ pub fn encode_objects<'py>(items: &Bound<'py, PyAny>) -> PyResult<Encoded<'py>> 
 }
 
 /// What `item` lends must be owned before any Python code runs, which could take it away.
+#[inline(never)]
 fn encode<'a, 'py: 'a>(
     py: Python<'py>,
     len: usize,

@@ -12,7 +12,7 @@ use pyo3::types::{PyList, PyString};
 
 use super::column::gaps_of;
 use super::{CHECK_EVERY, Column, arrow};
-use crate::convert::Vector;
+use crate::convert::{Vector, to_vec};
 use crate::runtime::{exception, run};
 
 /// The string of each key. It holds a copy, and keeps no input alive.
@@ -38,6 +38,12 @@ impl Dictionary {
             }
         }
         Ok((bytes.into_pyarray(py), ends.into_pyarray(py)))
+    }
+
+    /// The positions of some keys, in the order of their strings.
+    fn sorting_order<'py>(&self, keys: PyReadonlyArray1<'py, Key>) -> PyResult<Vector<'py, i64>> {
+        let (py, keys) = (keys.py(), to_vec(&keys)?);
+        Ok(run(py, |runner| self.0.sorting_order(&keys, runner))?.into_pyarray(py))
     }
 }
 

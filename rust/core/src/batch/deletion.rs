@@ -109,7 +109,7 @@ impl<'a> Deleter<'a> {
     ) -> Result<f64> {
         let (needs, items) =
             (self.measure.spec.needs, removed.iter().map(|cell| cell.1).sum::<f64>());
-        if needs.table() || items * ITEMS_PER_UPDATED > self.table.total() {
+        if !needs.has_running_update() || items * ITEMS_PER_UPDATED > self.table.total() {
             let (table, memo) = (self.table.without(removed, runner)?, Memo::default());
             return Ok(self.measure.score(&TableStats::new(&table, &memo, runner))?.as_f64());
         }

@@ -2,14 +2,14 @@
 //!
 //! A row stands for a class within a group, so one count gives the tables of all groups.
 
-use super::Labeling;
+use super::EncodedLabels;
 use crate::count::{Counted, count};
 use crate::exec::simd::Level;
 use crate::exec::{Buckets, ranges};
 use crate::keys::{BLOCK, Extent, Key, Keys, Reader, Weights};
 use crate::measures::Measure;
 use crate::stats::chance::TermCache;
-use crate::stats::{Memo, TableStats};
+use crate::stats::{Memo, Part, Shape, Stats, Summary, TableStats};
 use crate::table::{Side, Table};
 use crate::{Error, Result, Runner, memory};
 
@@ -44,7 +44,7 @@ impl Keys for Paired<'_> {
 pub fn pair_labelings(
     columns: [&dyn Keys; 2],
     runner: Runner,
-) -> Result<(Labeling, [Vec<Key>; 2])> {
+) -> Result<(EncodedLabels, [Vec<Key>; 2])> {
     if columns[0].len() != columns[1].len() {
         return Err(Error::LengthMismatch(columns[0].len(), columns[1].len()));
     }
@@ -55,7 +55,7 @@ pub fn pair_labelings(
         .is_none_or(|cells| cells > u32::MAX as usize * (u32::MAX as usize - 1))
     {
         let (first, second) =
-            (Labeling::new(columns[0], runner)?, Labeling::new(columns[1], runner)?);
+            (EncodedLabels::new(columns[0], runner)?, EncodedLabels::new(columns[1], runner)?);
         let (paired, mut keys) = pair_labelings([&*first.0.codes, &*second.0.codes], runner)?;
         for (codes, own) in keys.iter_mut().zip([first.1, second.1]) {
             codes.iter_mut().for_each(|code| *code = own[*code as usize]);
@@ -63,7 +63,8 @@ pub fn pair_labelings(
         return Ok((paired, keys));
     }
     let (firsts, width) = (extents.map(|extent| extent.min), extents[1].span().max(1) as u64);
-    let (paired, keys) = Labeling::new(&Paired { columns, firsts, width: width as Key }, runner)?;
+    let (paired, keys) =
+        EncodedLabels::new(&Paired { columns, firsts, width: width as Key }, runner)?;
     let rows = memory::collect(
         keys.iter().map(|&key| firsts[0].wrapping_add((key as u64 / width) as Key)),
     )?;
@@ -75,7 +76,7 @@ pub fn pair_labelings(
 
 /// The table of each prediction. The keys of the rows are the truth's codes.
 pub fn count_many(
-    truth: &Labeling,
+    truth: &EncodedLabels,
     predictions: &[&dyn Keys],
     weights: Option<Weights>,
     runner: Runner,
@@ -92,10 +93,34 @@ pub fn count_many(
 pub struct Scored {
     /// The number of items.
     pub total: f64,
-    /// The number of clusters.
-    pub clusters: f64,
+    /// The numbers of classes and clusters.
+    pub lines: [f64; 2],
     /// The value of each measure.
     pub scores: Vec<f64>,
+}
+
+impl Scored {
+    fn of(stats: &dyn Stats, measures: &[Measure]) -> Result<Self> {
+        let mut scores = memory::with_capacity(measures.len())?;
+        for measure in measures {
+            scores.push(measure.score_or_nan(stats)?);
+        }
+        let Shape { total, lines, .. } = stats.shape()?;
+        Ok(Self { total, lines, scores })
+    }
+}
+
+/// Scores the summary of each group.
+pub fn score_summaries(
+    groups: &[&[Part]],
+    measures: &[Measure],
+    runner: Runner,
+) -> Result<Vec<Scored>> {
+    runner.for_steps(groups.len() * STEPS_PER_TABLE).map_with(
+        groups.iter(),
+        || TermCache::for_tables(groups.len()),
+        |terms, parts| Scored::of(&Summary::new(parts)?.stats(runner).sharing(terms), measures),
+    )
 }
 
 /// Scores each group of each table, given the group of each of the table's rows.
@@ -128,12 +153,7 @@ pub fn score_groups(
                 .map(|cells| whole.part(&cells[index % groups], ranks, runner))
                 .transpose()?;
             let (table, memo) = (part.as_ref().unwrap_or(whole), Memo::default());
-            let stats = TableStats::new(table, &memo, runner).sharing(terms);
-            let mut scores = memory::with_capacity(measures.len())?;
-            for measure in measures {
-                scores.push(measure.score_or_nan(&stats)?);
-            }
-            Ok(Scored { total: table.total(), clusters: stats.profile()?.shape[1], scores })
+            Scored::of(&TableStats::new(table, &memo, runner).sharing(terms), measures)
         },
     )
 }

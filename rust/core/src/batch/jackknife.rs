@@ -33,7 +33,7 @@ pub fn interval(
         return Err(Error::TooFewUnits(count as u64));
     } else if count > MOST_UNITS {
         return Err(Error::TooManyUnits);
-    } else if measure.spec.needs.table() && deletions > MOST_SLOW_DELETIONS {
+    } else if !measure.spec.needs.has_running_update() && deletions > MOST_SLOW_DELETIONS {
         return Err(Error::TooManyDeletions(deletions));
     }
     let deleters =
@@ -43,7 +43,7 @@ pub fn interval(
     let per_task = (deletions / LEAST_TASKS).clamp(1, MOST_DELETIONS_PER_TASK);
     let cells = tables[0].cells(runner)?.counts.len();
     let steps = deletions * STEPS_PER_DELETION
-        + cells * if measure.spec.needs.table() { deletions } else { 1 };
+        + cells * if measure.spec.needs.has_running_update() { 1 } else { deletions };
     runner.for_steps(steps).fold(
         scores.chunks_mut(per_task).enumerate(),
         || Ok((Vec::new(), runner.at_most(1).map(tables.iter(), |_| Scratch::new(deletions))?)),

@@ -1,20 +1,20 @@
 //! A column that is read once, to be counted many times.
 
-use crate::count::encode;
+use crate::count::{Counted, count_codes, encode};
 use crate::exec::ranges;
 use crate::keys::{BLOCK, Key, Keys, Numbers, Reader};
-use crate::table::Fate;
+use crate::table::{Edited, Treatment};
 use crate::{Result, Runner, memory};
 
 /// A labeling, encoded in the narrowest integers that hold its clusters.
-pub struct Labeling {
+pub struct EncodedLabels {
     pub(crate) codes: Box<dyn Keys>,
     len: usize,
     /// What becomes of the items of each code. Empty if all are kept.
-    fates: Vec<Fate>,
+    treatments: Vec<Treatment>,
 }
 
-impl Labeling {
+impl EncodedLabels {
     /// Encodes a column, and returns the key of each code too.
     pub fn new(column: &dyn Keys, runner: Runner) -> Result<(Self, Vec<Key>)> {
         let interned = encode(column, runner)?;
@@ -24,12 +24,16 @@ impl Labeling {
             0x101..=0x1_0000 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u16))?)),
             _ => Box::new(Numbers(interned.ids)),
         };
-        Ok((Self { codes, len: interned.keys.len(), fates: Vec::new() }, interned.keys))
+        Ok((Self { codes, len: interned.keys.len(), treatments: Vec::new() }, interned.keys))
     }
 
     /// Sets what becomes of the items of each code.
-    pub fn set_fates(&mut self, fates: Vec<Fate>) {
-        self.fates = if fates.iter().all(|&fate| fate == Fate::Keep) { Vec::new() } else { fates };
+    pub fn set_treatments(&mut self, treatments: Vec<Treatment>) {
+        self.treatments = if treatments.iter().all(|&treatment| treatment == Treatment::Keep) {
+            Vec::new()
+        } else {
+            treatments
+        };
     }
 
     /// The number of codes.
@@ -48,16 +52,42 @@ impl Labeling {
         Ok(codes)
     }
 
+    /// The items of each code.
+    pub fn sizes(&self, runner: Runner) -> Result<Vec<u64>> {
+        let mut sizes = memory::zeroed(self.len)?;
+        let mut reader = Reader::new(&*self.codes, runner.level());
+        for block in ranges(0..self.codes.len(), BLOCK) {
+            runner.check_at(block.end - 1)?;
+            reader.read(block).iter().for_each(|&code| sizes[code as usize] += 1);
+        }
+        Ok(sizes)
+    }
+
+    /// The table against another labeling, under the treatments of both, with the code of each line.
+    pub(super) fn against(&self, other: &Self, runner: Runner) -> Result<Counted> {
+        let Counted { table, keys } =
+            count_codes([&*self.codes, &*other.codes], [self.len, other.len], runner)?;
+        if !self.has_exceptions() && !other.has_exceptions() {
+            return Ok(Counted { table, keys });
+        }
+        let treatments = [self.treatments(&keys[0])?, other.treatments(&keys[1])?];
+        let Edited { table, origins, .. } = table.edit([&treatments[0], &treatments[1]], runner)?;
+        let kept = |side: usize| {
+            memory::collect(origins[side].iter().map(|&line| keys[side][line as usize]))
+        };
+        Ok(Counted { table, keys: [kept(0)?, kept(1)?] })
+    }
+
     pub(crate) fn has_exceptions(&self) -> bool {
-        !self.fates.is_empty()
+        !self.treatments.is_empty()
     }
 
     #[inline]
-    pub(crate) fn fate(&self, code: Key) -> Fate {
-        self.fates.get(code as usize).copied().unwrap_or(Fate::Keep)
+    pub(crate) fn treatment(&self, code: Key) -> Treatment {
+        self.treatments.get(code as usize).copied().unwrap_or(Treatment::Keep)
     }
 
-    pub(super) fn fates(&self, codes: &[Key]) -> Result<Vec<Fate>> {
-        memory::collect(codes.iter().map(|&code| self.fate(code)))
+    pub(super) fn treatments(&self, codes: &[Key]) -> Result<Vec<Treatment>> {
+        memory::collect(codes.iter().map(|&code| self.treatment(code)))
     }
 }

@@ -6,10 +6,12 @@ mod items;
 mod jackknife;
 mod labeling;
 pub mod pairwise;
+mod stability;
 mod units;
 
-pub use groups::{Scored, count_many, pair_labelings, score_groups};
+pub use groups::{Scored, count_many, pair_labelings, score_groups, score_summaries};
 pub use items::spread;
 pub use jackknife::interval;
-pub use labeling::Labeling;
+pub use labeling::EncodedLabels;
+pub use stability::{cluster_stability, item_stability};
 pub use units::Units;

@@ -2,19 +2,20 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Labeling;
+use super::EncodedLabels;
 use super::groups::STEPS_PER_TABLE;
-use crate::count::{Counted, count};
 use crate::measures::Measure;
-use crate::stats::chance::TermCache;
+use crate::stats::chance::{MarginCache, TermCache};
 use crate::stats::{Memo, TableStats};
 use crate::table::Table;
-use crate::{Error, Result, Runner};
+use crate::{Error, Result, Runner, memory};
 
 /// The most pairs that a thread takes at a time.
 const PAIRS_PER_TASK: usize = 16;
 /// Tasks should be at least this many, to keep all threads busy to the end.
 const LEAST_TASKS: usize = 256;
+/// A thread remembers the sizes of its row, and of this many columns.
+const MOST_MARGINS: usize = 1 << 10;
 
 /// Which entries of the matrix are computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,9 +31,9 @@ pub enum Entries {
 /// A matrix of scores to compute.
 pub struct Pairwise<'a> {
     /// The labelings taken as the truth, one for each row.
-    pub rows: &'a [&'a Labeling],
+    pub rows: &'a [&'a EncodedLabels],
     /// The labelings taken as the prediction, one for each column.
-    pub cols: &'a [&'a Labeling],
+    pub cols: &'a [&'a EncodedLabels],
     /// Anything but `All` needs the columns to be the rows.
     pub entries: Entries,
     /// The measure.
@@ -63,13 +64,18 @@ impl Pairwise<'_> {
         let across = runner.for_steps(pairs.saturating_mul(items + STEPS_PER_TABLE)).at_most(pairs);
         across.fold(
             tasks,
-            || TermCache::for_tables(pairs),
-            |terms, (row, first, scores)| {
+            || {
+                let caches = (0..1 + width.min(MOST_MARGINS)).map(|_| MarginCache::default());
+                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?))
+            },
+            |(terms, margins), (row, first, scores)| {
                 for (col, score) in (first..).zip(scores) {
                     runner.check()?;
                     let table = self.table(row, col, runner)?;
                     let memo = Memo::default();
-                    let stats = TableStats::new(&table, &memo, runner).sharing(terms);
+                    let stats = TableStats::new(&table, &memo, runner)
+                        .sharing(terms)
+                        .sharing_margins([&margins[0], &margins[1 + col % MOST_MARGINS]]);
                     *score = self.measure.score(&stats)?.as_f64();
                     done.fetch_add(1, Relaxed);
                 }
@@ -94,11 +100,7 @@ impl Pairwise<'_> {
     }
 
     fn table(&self, row: usize, col: usize, runner: Runner) -> Result<Table> {
-        let (truth, pred) = (self.rows[row], self.cols[col]);
-        let Counted { mut table, keys } = count(&*truth.codes, &*pred.codes, None, runner)?;
-        if truth.has_exceptions() || pred.has_exceptions() {
-            table = table.edit([&truth.fates(&keys[0])?, &pred.fates(&keys[1])?], runner)?.table;
-        }
+        let table = self.rows[row].against(self.cols[col], runner)?.table;
         let (shared, needed) = (table.total() as usize, self.least_overlap);
         if shared < needed {
             return Err(Error::NoOverlap { first: row, second: col, shared, needed });

@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 
-use super::Labeling;
+use super::EncodedLabels;
 use crate::count::{Counted, count, encode_keys};
 use crate::exec::{Buckets, sorted};
 use crate::keys::{Key, Numbers, Weights};
 use crate::stats::Needs;
-use crate::table::{Cells, Fate, Table};
+use crate::table::{Cells, Table, Treatment};
 use crate::{Error, Result, Runner, memory};
 
 /// Items that lie in one cell of each table: the two cells, and the number of items.
@@ -25,7 +25,10 @@ impl Units {
     /// Each item of a table is a unit. Cells that the measure cannot tell apart are one deletion.
     pub fn of_table(table: &Table, needs: Needs, runner: Runner) -> Result<Self> {
         let cells = table.cells(runner)?;
-        if [Needs::MAJORITY, Needs::BCUBED, Needs::CELLS].iter().any(|&need| needs.has(need)) {
+        if [Needs::MAJORITY, Needs::BCUBED, Needs::CROSSINGS, Needs::CELLS]
+            .iter()
+            .any(|&need| needs.has(need))
+        {
             let removals =
                 memory::collect((0..cells.counts.len() as u32).map(|cell| ([cell; 2], 1)))?;
             return Self::of_items(removals, memory::collect(cells.counts.iter().copied())?);
@@ -50,9 +53,9 @@ impl Units {
     /// The tables of one or two predictions, on the items that all labelings keep, and the units:
     /// the groups if there are any, and else the items.
     pub fn of_labelings(
-        truth: &Labeling,
-        predictions: &[&Labeling],
-        groups: Option<&Labeling>,
+        truth: &EncodedLabels,
+        predictions: &[&EncodedLabels],
+        groups: Option<&EncodedLabels>,
         weights: Option<Weights>,
         runner: Runner,
     ) -> Result<(Vec<Table>, Self)> {
@@ -142,7 +145,7 @@ impl Units {
 
 /// The codes and the weights of the items that have weight, and that no labeling drops.
 fn kept_items(
-    labelings: &[&Labeling],
+    labelings: &[&EncodedLabels],
     weights: Option<Weights>,
     runner: Runner,
 ) -> Result<(Vec<Vec<u32>>, Vec<f64>)> {
@@ -161,7 +164,7 @@ fn kept_items(
         }
         let items = weights.iter_mut().zip(codes);
         items
-            .filter(|item| labeling.fate((*item.1).into()) == Fate::Drop)
+            .filter(|item| labeling.treatment((*item.1).into()) == Treatment::Drop)
             .for_each(|item| *item.0 = 0.0);
     }
     for codes in &mut codes {
@@ -184,7 +187,7 @@ fn number_pairs(first: &[u32], second: &[u32], runner: Runner) -> Result<(Vec<u3
 
 /// The table of atoms with these codes and sizes, and the cell of each atom.
 fn tabulate(
-    sides: [&Labeling; 2],
+    sides: [&EncodedLabels; 2],
     codes: &[Vec<u32>; 2],
     sizes: &[f64],
     runner: Runner,
@@ -196,9 +199,10 @@ fn tabulate(
         (0..2).for_each(|side| cells.lines[side][cell as usize] = codes[side][atom]);
         cells.counts[cell as usize] += sizes[atom];
     }
-    let is_singletons = |side: usize, code: u32| sides[side].fate(code.into()) == Fate::Singletons;
+    let is_singletons =
+        |side: usize, code: u32| sides[side].treatment(code.into()) == Treatment::Singletons;
     Ok((
-        Table::of_lines(cells, sides.map(Labeling::len), is_singletons, false, runner)?.0,
+        Table::of_lines(cells, sides.map(EncodedLabels::len), is_singletons, false, runner)?.0,
         cell_of_atom,
     ))
 }

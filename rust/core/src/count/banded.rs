@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Counted;
+use super::partners::{self, Partner};
 use super::sample::Sample;
 use crate::exec::simd::{Level, prefetch, set_bits};
 use crate::exec::{TASK_STEPS, ranges};
@@ -52,7 +53,7 @@ impl Layout {
         self,
         columns: [&dyn Keys; 2],
         items: Range<usize>,
-        (unsorted, bands): &mut (Vec<u32>, Vec<u16>),
+        (unsorted, bands, partners): &mut (Vec<u32>, Vec<u16>, Vec<Partner>),
         words: &mut [u32],
         level: Level,
     ) -> Result<Vec<u32>> {
@@ -83,17 +84,35 @@ impl Layout {
         if !is_inside {
             return Err(Error::LabelsChanged);
         }
+        let left =
+            if partners.is_empty() { unsorted.len() } else { self.sift(unsorted, bands, partners) };
+        let (unsorted, bands) = (&unsorted[..left], &bands[..left]);
         // Shifted up by one, so that the cursors of the second pass end as the starts.
         let mut starts: Vec<u32> = memory::zeroed((1 << self.band_bits) + 2)?;
         bands.iter().for_each(|&band| starts[usize::from(band) + 2] += 1);
         (2..starts.len()).for_each(|band| starts[band] += starts[band - 1]);
         let cursors = &mut starts[1..];
-        for (&word, &band) in unsorted.iter().zip(&*bands) {
+        for (&word, &band) in unsorted.iter().zip(bands) {
             let cursor = &mut cursors[usize::from(band)];
             words[*cursor as usize] = word;
             *cursor += 1;
         }
         Ok(starts)
+    }
+
+    /// Counts the items that are with their row's partner. The others move up, and are returned as a number.
+    fn sift(self, words: &mut [u32], bands: &mut [u16], partners: &mut [Partner]) -> usize {
+        let mut left = 0;
+        for at in 0..words.len() {
+            let (word, band) = (words[at], bands[at]);
+            let partner =
+                &mut partners[(word >> self.col_bits << self.band_bits | u32::from(band)) as usize];
+            let is_there = partner.col == word & ((1 << self.col_bits) - 1);
+            partner.items += u32::from(is_there);
+            (words[left], bands[left]) = (word, band);
+            left += usize::from(!is_there);
+        }
+        left
     }
 }
 
@@ -107,15 +126,25 @@ pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
     let Some(layout) = Layout::of(extents, items) else { return Ok(None) };
     let runner = runner.for_steps(STEPS_PER_ITEM * items);
     let mut words: Vec<u32> = memory::zeroed(items)?;
-    let sorted = runner.map_with(
-        ranges(0..items, STRETCH).zip(words.chunks_mut(STRETCH)),
-        || Ok((memory::zeroed(STRETCH.min(items))?, memory::zeroed(STRETCH.min(items))?)),
-        |scratch, (items, words)| layout.sort(columns, items, scratch, words, runner.level()),
+    let mut partners = partners::guess(sample, layout.firsts, layout.spans[0], runner.level())?;
+    let mut starts = memory::collect(words.chunks(STRETCH).map(|_| Vec::new()))?;
+    let sorted = runner.fold(
+        ranges(0..items, STRETCH).zip(words.chunks_mut(STRETCH)).zip(&mut starts),
+        || {
+            let (len, own) = (STRETCH.min(items), memory::collect(partners.iter().copied())?);
+            Ok((memory::zeroed(len)?, memory::zeroed(len)?, own))
+        },
+        |scratch, ((items, words), starts)| {
+            *starts = layout.sort(columns, items, scratch, words, runner.level())?;
+            Ok(())
+        },
     );
-    let starts = match sorted {
-        Err(Error::LabelsChanged) => return Ok(None),
-        starts => starts?,
-    };
+    if matches!(sorted, Err(Error::LabelsChanged)) {
+        return Ok(None);
+    }
+    for (.., own) in sorted? {
+        partners.iter_mut().zip(own).for_each(|(partner, own)| partner.items += own.items);
+    }
     let mut bands = memory::collect((0..1 << layout.band_bits).map(|_| Band::default()))?;
     let counters = runner.fold(
         bands.iter_mut().enumerate(),
@@ -125,7 +154,7 @@ pub(super) fn count(sample: Sample, runner: Runner) -> Result<Option<Counted>> {
                 .chunks(STRETCH)
                 .zip(&starts)
                 .map(|(words, starts)| &words[starts[index] as usize..starts[index + 1] as usize]);
-            *band = counter.count(index as u32, &memory::collect(parts)?, runner)?;
+            *band = counter.count(index as u32, &memory::collect(parts)?, &partners, runner)?;
             Ok(())
         },
     )?;
@@ -166,7 +195,13 @@ impl Counter {
         Ok(Self { layout, line, ends, cols: Vec::new(), cells: Vec::new() })
     }
 
-    fn count(&mut self, band: u32, parts: &[&[u32]], runner: Runner) -> Result<Band> {
+    fn count(
+        &mut self,
+        band: u32,
+        parts: &[&[u32]],
+        partners: &[Partner],
+        runner: Runner,
+    ) -> Result<Band> {
         let Layout { band_bits, col_bits, .. } = self.layout;
         let (ends, line) = (&mut self.ends[..], &mut self.line[..]);
         ends.fill(0);
@@ -189,15 +224,22 @@ impl Counter {
         cols.iter()
             .take(if line.len() > TASK_STEPS { BAND_ITEMS } else { 0 })
             .for_each(|&col| prefetch(line, col as usize));
-        let mut rows = memory::with_capacity(ends.len().min(items))?;
+        let mut rows = memory::with_capacity(ends.len().min(items + partners.len()))?;
         self.cells.clear();
         let mut start = 0;
         for (row, &end) in (0..).zip(&*ends) {
             let (cols, before) = (&cols[start..end as usize], self.cells.len());
-            if cols.is_empty() {
+            let offset = row << band_bits | band;
+            let partner = partners.get(offset as usize).filter(|partner| partner.items > 0);
+            if cols.is_empty() && partner.is_none() {
                 continue;
             }
-            self.cells.try_reserve(cols.len().min(line.len()))?;
+            self.cells.try_reserve(1 + cols.len().min(line.len()))?;
+            let mut sum = cols.len() as u32;
+            if let Some(&Partner { col, items }) = partner {
+                self.cells.push([col, 0]);
+                (line[col as usize][0], sum) = (items, sum + items);
+            }
             for cols in cols.chunks(64) {
                 // Whether a column is new cannot be predicted, so no branch depends on it.
                 let mut is_new = 0;
@@ -213,7 +255,7 @@ impl Counter {
                 (*count, line[*col as usize]) = (own, [0, earlier + own]);
             }
             let cells = (self.cells.len() - before) as u32;
-            rows.push(Row { offset: row << band_bits | band, sum: cols.len() as u32, cells });
+            rows.push(Row { offset, sum, cells });
             start = end as usize;
         }
         Ok(Band { rows, cells: memory::collect(self.cells.iter().copied())? })

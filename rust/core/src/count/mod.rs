@@ -7,6 +7,7 @@ mod banded;
 mod grid;
 mod hash;
 mod merge;
+mod partners;
 mod sample;
 mod text;
 
@@ -17,7 +18,7 @@ use sample::Sample;
 pub use text::{Dictionary, encode_texts};
 
 use crate::exec::TASK_STEPS;
-use crate::keys::{Key, Keys, Weights, read_all};
+use crate::keys::{Extent, Key, Keys, Weights, read_all};
 use crate::table::Table;
 use crate::{Error, Result, Runner, memory};
 
@@ -29,6 +30,16 @@ pub struct Counted {
     pub keys: [Vec<Key>; 2],
 }
 
+/// How a table was counted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "each is named after its module")]
+pub enum Method {
+    Grid,
+    Banded,
+    Packed,
+    Condensed,
+}
+
 /// Counts the items that have each pair of keys, or sums their weights.
 pub fn count(
     truth: &dyn Keys,
@@ -36,23 +47,53 @@ pub fn count(
     weights: Option<Weights>,
     runner: Runner,
 ) -> Result<Counted> {
+    Ok(count_by_any_method(truth, pred, weights, runner)?.0)
+}
+
+/// The same, with the method that suited the keys.
+pub fn count_by_any_method(
+    truth: &dyn Keys,
+    pred: &dyn Keys,
+    weights: Option<Weights>,
+    runner: Runner,
+) -> Result<(Counted, Method)> {
     for len in [pred.len(), weights.map_or(truth.len(), Weights::len)] {
         if len != truth.len() {
             return Err(Error::LengthMismatch(truth.len(), len));
         }
     }
-    let sample = Sample::new([truth, pred], runner.level());
+    count_sampled(Sample::new([truth, pred], runner.level()), weights, runner)
+}
+
+/// Counts two columns of one length whose keys are known to lie from zero to below these ends.
+pub(crate) fn count_codes(
+    columns: [&dyn Keys; 2],
+    ends: [usize; 2],
+    runner: Runner,
+) -> Result<Counted> {
+    if columns[0].len() != columns[1].len() || ends.contains(&0) {
+        return count(columns[0], columns[1], None, runner);
+    }
+    let extents = ends.map(|end| Extent { min: 0, max: end as Key - 1 });
+    Ok(count_sampled(Sample { columns, extents }, None, runner)?.0)
+}
+
+fn count_sampled(
+    sample: Sample,
+    weights: Option<Weights>,
+    runner: Runner,
+) -> Result<(Counted, Method)> {
     if let Some(counted) = grid::count(sample, weights, runner)? {
-        return Ok(counted);
+        return Ok((counted, Method::Grid));
     }
     if weights.is_none() && packed::suits(sample, runner.level())? {
-        for method in [banded::count, packed::count] {
-            if let Some(counted) = method(sample, runner)? {
-                return Ok(counted);
-            }
+        if let Some(counted) = banded::count(sample, runner)? {
+            return Ok((counted, Method::Banded));
+        } else if let Some(counted) = packed::count(sample, runner)? {
+            return Ok((counted, Method::Packed));
         }
     }
-    condensed::count([truth, pred], weights, runner)
+    Ok((condensed::count(sample.columns, weights, runner)?, Method::Condensed))
 }
 
 /// Numbers the distinct keys of one column.

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::Covers;
+use super::{Covers, MOST_STEPS};
 use crate::exec::ranges;
 use crate::exec::simd::prefetch;
 use crate::math::{ExactSum, Precise, ratio};
-use crate::{Result, Runner, memory};
+use crate::{Error, Result, Runner, memory};
 
 const GROUPS_PER_TASK: usize = 16;
 /// A membership costs about as much as counting this many items.
@@ -66,6 +66,20 @@ struct Search {
     shared: Vec<u32>,
     met: Vec<u32>,
     bests: Vec<Best>,
+}
+
+/// Refuses covers in which too many true and predicted groups meet, as when all share one item.
+pub(super) fn check_steps(covers: &Covers) -> Result<()> {
+    /// Comparing two groups costs about as much as this many meetings.
+    const STEPS_PER_PAIR: f64 = 16.0;
+    let [truth, pred] = &covers.sides;
+    let memberships = truth.groups_of.iter().zip(pred.groups_of.iter());
+    let meetings: f64 = memberships.map(|(own, other)| (own.len() * other.len()) as f64).sum();
+    let steps = meetings + STEPS_PER_PAIR * meetings.min((truth.len() * pred.len()) as f64);
+    if steps > MOST_STEPS {
+        return Err(Error::TooEntangled("the NMIs and best-match F", steps));
+    }
+    Ok(())
 }
 
 /// Both overlapping NMIs, and best-match F.

@@ -10,6 +10,16 @@ use crate::exec::Buckets;
 use crate::keys::{Extent, Key, Numbers};
 use crate::{Error, Result, Runner, memory};
 
+const OF_GROUPS: [&str; 3] = ["overlapping_nmi", "overlapping_nmi_lfk", "best_match_f"];
+const OF_PAIRS: [&str; 4] = ["omega", "bcubed_precision", "bcubed_recall", "bcubed_f"];
+
+/// The names of the scores, in the order in which they are reported.
+pub const COVER_MEASURES: [&str; 7] =
+    [OF_GROUPS[0], OF_GROUPS[1], OF_PAIRS[0], OF_GROUPS[2], OF_PAIRS[1], OF_PAIRS[2], OF_PAIRS[3]];
+
+/// Some minutes of work.
+const MOST_STEPS: f64 = 1e11;
+
 /// Ids serve as they are while their range is at most this many times the memberships.
 const SPAN_PER_MEMBERSHIP: usize = 4;
 
@@ -112,14 +122,20 @@ impl Covers {
         Ok(Self { sides, items: items.unwrap_or(seen), is_identical })
     }
 
-    /// The overlapping NMI of McDaid and others, that of Lancichinetti and others, and best-match F.
-    pub fn by_groups(&self, runner: Runner) -> Result<[f64; 3]> {
-        if self.is_identical { Ok([1.0; 3]) } else { groups::scores(self, runner) }
-    }
-
-    /// Omega, and B-cubed precision, recall and F.
-    pub fn by_pairs(&self, runner: Runner) -> Result<[f64; 4]> {
-        if self.is_identical { Ok([1.0; 4]) } else { partners::scores(self, runner) }
+    /// The scores that have these names, which are among [`COVER_MEASURES`].
+    pub fn scores(&self, names: &[&str], runner: Runner) -> Result<Vec<f64>> {
+        let is_wanted =
+            |kind: &[&str]| !self.is_identical && kind.iter().any(|x| names.contains(x));
+        if is_wanted(&OF_GROUPS) {
+            groups::check_steps(self)?;
+        }
+        let by_pairs =
+            if is_wanted(&OF_PAIRS) { partners::scores(self, runner)? } else { [1.0; 4] };
+        let by_groups =
+            if is_wanted(&OF_GROUPS) { groups::scores(self, runner)? } else { [1.0; 3] };
+        let named = || OF_PAIRS.iter().zip(by_pairs).chain(OF_GROUPS.iter().zip(by_groups));
+        let score = |name| named().find(|each| each.0 == name).map_or(f64::NAN, |each| each.1);
+        Ok(names.iter().map(score).collect())
     }
 }
 

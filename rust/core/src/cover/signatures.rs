@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::Covers;
+use super::{Covers, MOST_STEPS};
 use crate::exec::Buckets;
 use crate::{Error, Result, Runner, memory};
 
@@ -10,8 +10,6 @@ use crate::{Error, Result, Runner, memory};
 pub(super) const MOST_GROUPS: usize = 16;
 /// A subset costs about as much as meeting this many partners.
 const STEPS_PER_SUBSET: usize = 4;
-/// Some minutes of work.
-const MOST_STEPS: f64 = 1e11;
 
 /// The distinct signatures. The predicted groups are numbered after the true ones.
 pub(super) struct Signatures {
@@ -67,7 +65,7 @@ impl Signatures {
             direct < by_subsets
         }))?;
         if steps as f64 > MOST_STEPS {
-            return Err(Error::TooEntangled(steps as f64));
+            return Err(Error::TooEntangled("omega and B-cubed", steps as f64));
         }
         Ok(Self { groups, items, holders, is_direct, true_groups, steps })
     }

@@ -77,3 +77,10 @@ pub(crate) fn pieces<T>(
         piece
     })
 }
+
+/// Several lists, end to end.
+pub(crate) fn joined<T>(parts: Vec<Vec<T>>) -> Result<Vec<T>> {
+    let mut all = with_capacity(parts.iter().map(Vec::len).sum())?;
+    parts.into_iter().for_each(|part| all.extend(part));
+    Ok(all)
+}

@@ -11,5 +11,6 @@ pub mod threads;
 pub(crate) use buckets::Buckets;
 pub use runner::{Progress, Runner, Watch};
 pub(crate) use runner::{TASK_STEPS, lock, ranges};
+pub use sort::sorting_order;
 pub(crate) use sort::{descending, sorted};
 pub use team::Team;

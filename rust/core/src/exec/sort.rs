@@ -61,3 +61,9 @@ pub(crate) fn descending(value: f64) -> u64 {
     let bits = (value + 0.0).to_bits();
     if value < 0.0 { bits } else { !bits ^ 1 << 63 }
 }
+
+/// The positions of the keys, from the least key up.
+pub fn sorting_order(keys: &[u64], runner: Runner) -> Result<Vec<i64>> {
+    let entries = sorted(keys.len(), |at| Ok([keys[at], at as u64]), |entry| entry[0], runner)?;
+    memory::collect(entries.iter().map(|entry| entry[1] as i64))
+}

@@ -5,6 +5,6 @@ mod entities;
 mod objects;
 mod sampled;
 
-pub use entities::entity_scores;
+pub use entities::{ENTITY_MEASURES, entity_scores, entity_scores_of_summary};
 pub use objects::Objects;
 pub use sampled::{Sampling, estimates};

@@ -17,15 +17,17 @@ pub enum Sampling {
 /// What one entity adds above and below the line of each score.
 type Terms = [[f64; 2]; 4];
 
-/// Pair precision and recall, and B-cubed precision and recall. The records of the rows that are
-/// marked as `unsampled` count only in the sizes of the clusters.
+const NAMES: [&str; 4] = ["pair_precision", "pair_recall", "bcubed_precision", "bcubed_recall"];
+
+/// The interval of each score, under its name. The records of the rows that are marked as
+/// `unsampled` count only in the sizes of the clusters.
 pub fn estimates(
     table: &Table,
     unsampled: &[bool],
     sampling: Sampling,
     level: f64,
     runner: Runner,
-) -> Result<[Interval; 4]> {
+) -> Result<[(&'static str, Interval); 4]> {
     if table.is_fractional() {
         return Err(Error::NeedsWholeWeights);
     } else if unsampled.len() != table.sums(Side::True).len() {
@@ -70,6 +72,6 @@ pub fn estimates(
             ratio((sums[0] - terms[0].into()).value(), (sums[1] - terms[1].into()).value()).min(1.0)
         };
         let without = units.iter().map(|(terms, copies)| (less(terms[score]), *copies));
-        Interval::of(less([0.0; 2]), without, 0.0, level, [0.0, 1.0])
+        (NAMES[score], Interval::of(less([0.0; 2]), without, 0.0, level, [0.0, 1.0]))
     }))
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::math::Precise;
 use crate::stats::description::urn_saving;
-use crate::stats::{Needs, Split, Stats};
+use crate::stats::{Needs, SizeStats, Split, Stats};
 use crate::table::{Blocks, Side};
 use crate::{Error, Result};
 
@@ -276,11 +276,10 @@ fn dom_q2(stats: &dyn Stats) -> Result<f64> {
 
 /// The nats by which the other side shortens the description of one, and a copy of itself would.
 fn savings(stats: &dyn Stats, side: Side) -> Result<[Precise; 2]> {
-    let table = stats.table()?;
-    let profile = table.profile()?;
+    let SizeStats { profile, runner, .. } = stats.sizes()?;
     let (own, other) = (&profile.lines[side as usize], &profile.lines[side.other() as usize]);
     let saving = |coarse: &[Blocks], fine: &[Blocks]| {
-        urn_saving(coarse, fine, profile.shape[side as usize], table.runner)
+        urn_saving(coarse, fine, profile.shape[side as usize], runner)
     };
     let unaided = saving(&[Blocks { size: stats.shape()?.total, copies: 1.0 }], own)?;
     Ok([saving(other, &profile.cells)? - unaided, saving(own, own)? - unaided])

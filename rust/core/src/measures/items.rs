@@ -35,7 +35,7 @@ pub(super) const SPECS: &[Spec] = &[
     Spec {
         name: "element_centric_score",
         definition: "(1/N) Σ n² / max(a, b)",
-        needs: Needs::CELLS,
+        needs: Needs::CROSSINGS,
         formula: |s, _| element_centric(s).map(Real),
         ..SIMILARITY
     },
@@ -52,6 +52,5 @@ fn bcubed_f(stats: &dyn Stats, beta: f64) -> Result<f64> {
 }
 
 fn element_centric(stats: &dyn Stats) -> Result<f64> {
-    let agreement = stats.table()?.sum_cells(|cell| cell.count * cell.agreement())?;
-    similarity(stats, agreement, stats.shape()?.total)
+    similarity(stats, stats.agreement()?, stats.shape()?.total)
 }

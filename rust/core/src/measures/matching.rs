@@ -36,16 +36,16 @@ pub(super) const SPECS: &[Spec] = &[
         name: "set_f_score",
         definition: "Σ_rows (a/N) max f",
         symmetric: false,
-        needs: Needs::CELLS,
-        formula: |s, _| similarity(s, best_f(s)?[1], s.shape()?.total).map(Real),
+        needs: Needs::CROSSINGS,
+        formula: |s, _| similarity(s, s.best_f()?[1], s.shape()?.total).map(Real),
         ..SIMILARITY
     },
     Spec {
         name: "larsen_aone_score",
         definition: "(1/R) Σ_rows max f",
         symmetric: false,
-        needs: Needs::CELLS,
-        formula: |s, _| similarity(s, best_f(s)?[0], s.shape()?.lines[0]).map(Real),
+        needs: Needs::CROSSINGS,
+        formula: |s, _| similarity(s, s.best_f()?[0], s.shape()?.lines[0]).map(Real),
         ..SIMILARITY
     },
     Spec {
@@ -89,10 +89,6 @@ fn purity(stats: &dyn Stats, side: Side) -> Result<f64> {
 /// The items outside the largest cell of their line.
 fn minority(stats: &dyn Stats, side: Side) -> Result<f64> {
     Ok((stats.shape()?.total - stats.majority(side)?).max(0.0))
-}
-
-fn best_f(stats: &dyn Stats) -> Result<[f64; 2]> {
-    Ok(stats.table()?.overlap(Side::True)?.best_f)
 }
 
 fn van_dongen(stats: &dyn Stats, normalize: Normalize) -> Result<Value> {

@@ -4,7 +4,7 @@ use super::Value::{self, Real};
 use super::spec::{DISTANCE, FROM_ZERO, SIMILARITY, UP_TO_ONE};
 use super::{Normalize, Setting, Spec, share_of_bound, similarity, unbounded_below, weighted_mean};
 use crate::Result;
-use crate::stats::{Needs, Stats};
+use crate::stats::{Needs, Pairs, Stats, balanced_pairs};
 use crate::table::Side;
 
 pub(super) const SPECS: &[Spec] = &[
@@ -62,7 +62,16 @@ pub(super) const SPECS: &[Spec] = &[
         definition: "2 (M TP - A B) / (M (A + B) - 2 A B)",
         range: [-0.5, 1.0],
         needs: Needs::PAIRS,
-        formula: |s, _| adjusted_rand(s).map(Real),
+        formula: |s, _| adjusted_rand(s, s.pairs()?).map(Real),
+        ..SIMILARITY
+    },
+    Spec {
+        name: "balanced_adjusted_rand_score",
+        definition: "ARI, where a pair weighs 1 / (a (a - 1)) within a class and 1 / (a a') across two",
+        symmetric: false,
+        range: [-1.0, 1.0],
+        needs: Needs::WHOLE_CELLS,
+        formula: |s, _| adjusted_rand(s, balanced_pairs(s.table()?)?).map(Real),
         ..SIMILARITY
     },
     Spec {
@@ -134,8 +143,7 @@ fn rand(stats: &dyn Stats) -> Result<f64> {
     similarity(stats, agreements, agreements + pairs.disagreements())
 }
 
-fn adjusted_rand(stats: &dyn Stats) -> Result<f64> {
-    let pairs = stats.pairs()?;
+fn adjusted_rand(stats: &dyn Stats, pairs: Pairs) -> Result<f64> {
     let (together, apart) = (pairs.together(), pairs.apart());
     similarity(stats, 2.0 * pairs.determinant(), together[0] * apart[1] + together[1] * apart[0])
 }

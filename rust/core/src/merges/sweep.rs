@@ -43,7 +43,7 @@ pub fn sweep(
     let mut columns =
         runner.at_most(1).map(measures.iter(), |_| memory::with_capacity(stops.len()))?;
     let (mut slow, mut fast): (Vec<_>, Vec<_>) =
-        measures.iter().zip(&mut columns).partition(|each| each.0.spec.needs.table());
+        measures.iter().zip(&mut columns).partition(|each| !each.0.spec.needs.has_running_update());
     let mut state = State::new(
         truth,
         fast.iter().fold(Needs::default(), |needs, each| needs | each.0.spec.needs),

@@ -1,10 +1,10 @@
 //! The class and the weight of every item of a sweep.
 
-use crate::batch::Labeling;
+use crate::batch::EncodedLabels;
 use crate::count::{Counted, count};
 use crate::keys::{Numbers, Weights};
 use crate::math::ExactSum;
-use crate::table::{Fate, Sizes, Table, sizes_apart};
+use crate::table::{Sizes, Table, Treatment, sizes_apart};
 use crate::{Error, Result, Runner, memory};
 
 /// The class of the items that are each a class of their own.
@@ -23,8 +23,8 @@ pub struct Truth {
 }
 
 impl Truth {
-    /// Applies the fates of the labels.
-    pub fn new(labeling: &Labeling, weights: Option<Weights>, runner: Runner) -> Result<Self> {
+    /// Applies the treatments of the labels.
+    pub fn new(labeling: &EncodedLabels, weights: Option<Weights>, runner: Runner) -> Result<Self> {
         let mut classes = labeling.to_codes(runner)?;
         let (mut weights, fractional) = match weights {
             Some(weights) => weights.read_all(classes.len(), runner)?,
@@ -33,13 +33,13 @@ impl Truth {
         let (mut sizes, mut noise): (Vec<f64>, _) = (memory::zeroed(labeling.len())?, 0.0);
         for (step, (class, weight)) in classes.iter_mut().zip(&mut weights).enumerate() {
             runner.check_at(step)?;
-            match labeling.fate((*class).into()) {
-                Fate::Keep => sizes[*class as usize] += *weight,
-                Fate::Drop => *weight = 0.0,
-                Fate::Singletons if weight.fract() != 0.0 => {
+            match labeling.treatment((*class).into()) {
+                Treatment::Keep => sizes[*class as usize] += *weight,
+                Treatment::Drop => *weight = 0.0,
+                Treatment::Singletons if weight.fract() != 0.0 => {
                     return Err(Error::FractionalSingleton);
                 }
-                Fate::Singletons => (*class, noise) = (NOISE, noise + *weight),
+                Treatment::Singletons => (*class, noise) = (NOISE, noise + *weight),
             }
         }
         let total = ExactSum::of(sizes.iter().copied().chain([noise]));

@@ -1,9 +1,12 @@
 //! Entropies and mutual information, as sums of terms that are never negative.
 
-use super::{Stats, TableStats};
-use crate::math::{ExactSum, cross, deviance, ln_ratio};
+use std::array::from_fn;
+use std::sync::LazyLock;
+
+use super::{SizeStats, Stats, TableStats};
+use crate::math::{ExactSum, Precise, cross, deviance, ln_ratio};
 use crate::table::{Blocks, Side};
-use crate::{Result, memory};
+use crate::{Error, Result, memory};
 
 /// Mutual information below this share of an entropy would lose two digits as a difference.
 const SMALL_SHARE: f64 = 1.0 / 64.0;
@@ -37,27 +40,53 @@ impl Entropies {
         let least = |pair: [f64; 2]| pair[0].min(pair[1]);
         (least(self.marginal) - least(self.conditional)).max(0.0)
     }
+
+    /// The same, if that is a small relative error too.
+    fn safe_difference(&self) -> Option<f64> {
+        let least = SMALL_SHARE * self.marginal[0].min(self.marginal[1]);
+        Some(self.difference()).filter(|&difference| difference >= least)
+    }
 }
 
 /// The marginal and conditional entropies.
 pub(super) fn entropies(stats: TableStats) -> Result<Entropies> {
-    let (profile, total) = (stats.profile()?, stats.table.total());
-    if total == 0.0 {
-        return Ok(Entropies::default());
+    if !stats.table.is_fractional() {
+        return of_sizes(stats.sizes()?);
     }
+    let (profile, total) = (stats.profile()?, stats.table.total());
     let of_side = |side: Side| -> Result<[f64; 2]> {
-        let (own, other) = (&profile.lines[side as usize], &profile.lines[side.other() as usize]);
-        if !stats.table.is_fractional() {
-            let everything = [Blocks { size: total, copies: 1.0 }];
-            return Ok([refinement(&everything, own), refinement(other, &profile.cells)]);
-        }
         let mut all = Line::default();
+        let own = &profile.lines[side as usize];
         own.iter().for_each(|blocks| all.add(blocks.size, blocks.copies, total));
         Ok([all.information(), ExactSum::of(line_information(stats, side.other())?)])
     };
-    let sides = [of_side(Side::True)?, of_side(Side::Pred)?];
+    Ok(per_item([of_side(Side::True)?, of_side(Side::Pred)?], total))
+}
+
+/// The same for whole counts.
+pub(super) fn of_sizes(SizeStats { profile, total, margins, .. }: SizeStats) -> Result<Entropies> {
+    let of_side = |side: usize| -> Result<[f64; 2]> {
+        let (own, other) = (&profile.lines[side], &profile.lines[1 - side]);
+        let marginal = match margins {
+            Some(margins) => margins[side].of(own, total)?.information,
+            None => information(own, total),
+        };
+        Ok([marginal, refinement(other, &profile.cells)])
+    };
+    Ok(per_item([of_side(0)?, of_side(1)?], total))
+}
+
+/// The entropy of lines of these sizes, times their total.
+pub(super) fn information(sizes: &[Blocks], total: f64) -> f64 {
+    refinement(&[Blocks { size: total, copies: 1.0 }], sizes)
+}
+
+fn per_item(sides: [[f64; 2]; 2], total: f64) -> Entropies {
+    if total == 0.0 {
+        return Entropies::default();
+    }
     let [marginal, conditional] = [0, 1].map(|kind| sides.map(|side| side[kind] / total));
-    Ok(Entropies { marginal, conditional })
+    Entropies { marginal, conditional }
 }
 
 /// For each line of a side, its sum times the entropy of its cells.
@@ -75,12 +104,24 @@ pub(super) fn line_information(stats: TableStats, side: Side) -> Result<Vec<f64>
 
 /// Mutual information, with a small relative error however small it is.
 pub(super) fn mutual_information(stats: TableStats) -> Result<f64> {
-    let entropies = stats.entropies()?;
-    let (difference, [first, second]) = (entropies.difference(), entropies.marginal);
-    if difference >= SMALL_SHARE * first.min(second) {
+    stats.entropies()?.safe_difference().map_or_else(|| mean_deviance(stats), Ok)
+}
+
+/// The same from the sizes alone, by sums of 30 digits, unless even those cancel.
+pub(super) fn mutual_of_sizes(sizes: SizeStats, entropies: Entropies) -> Result<f64> {
+    /// The sums are good to 1e-29 an item, which leaves 14 digits of this.
+    const LEAST: f64 = 1e-15;
+    if let Some(difference) = entropies.safe_difference() {
         return Ok(difference);
     }
-    mean_deviance(stats)
+    let logs = |sizes: &[Blocks]| {
+        let of_blocks = |b: &Blocks| Precise::from(b.size).ln() * (b.size * b.copies);
+        sizes.iter().map(of_blocks).sum::<Precise>()
+    };
+    let (profile, whole) = (sizes.profile, [Blocks { size: sizes.total, copies: 1.0 }]);
+    let [rows, cols] = &profile.lines;
+    let sum = (logs(&whole) - logs(rows)) - (logs(cols) - logs(&profile.cells));
+    Some(sum.value() / sizes.total).filter(|&mutual| mutual >= LEAST).ok_or(Error::NeedsCells)
 }
 
 /// The deviance of all cells from independence, over the total. An empty cell's is its mean.
@@ -125,8 +166,8 @@ fn refinement(coarse: &[Blocks], fine: &[Blocks]) -> f64 {
         let width = upper - size;
         let height = upper_height + slope * width;
         if height + upper_height > 0.0 {
-            let weighted = height * deviance(upper, size, width)
-                + upper_height * deviance(size, upper, -width);
+            let [down, up] = step_deviances(upper, size);
+            let weighted = height * down + upper_height * up;
             integral.add(weighted / width);
         }
         slope += coarse.next_if(|blocks| blocks.size == size).map_or(0.0, |blocks| blocks.copies);
@@ -136,6 +177,19 @@ fn refinement(coarse: &[Blocks], fine: &[Blocks]) -> f64 {
     // Below the smallest size, D falls straight to D(0) = 0.
     integral.add(upper_height);
     integral.value()
+}
+
+/// The deviance of each of two whole sizes from the other. Small tables ask for the same few.
+#[inline]
+fn step_deviances(upper: f64, lower: f64) -> [f64; 2] {
+    fn computed(upper: f64, lower: f64) -> [f64; 2] {
+        [deviance(upper, lower, upper - lower), deviance(lower, upper, lower - upper)]
+    }
+    static SMALL: LazyLock<[[[f64; 2]; 8]; 256]> = LazyLock::new(|| {
+        from_fn(|lower| from_fn(|width| computed((lower + width) as f64, lower as f64)))
+    });
+    let known = SMALL.get(lower as usize).and_then(|row| row.get((upper - lower) as usize));
+    known.copied().unwrap_or_else(|| computed(upper, lower))
 }
 
 /// Sums `n ln(sum / n)` over the parts `n` of a sum, which may be rounded.

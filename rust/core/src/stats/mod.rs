@@ -5,20 +5,25 @@ pub(crate) mod description;
 mod entropy;
 mod interval;
 pub(crate) mod matching;
+mod of_sizes;
 mod of_table;
 mod overlap;
 mod pairs;
 pub(crate) mod running;
+mod summary;
 
 use std::ops::BitOr;
 
 pub use chance::expected_mutual_bounds;
 pub use entropy::{Entropies, Split};
-pub use interval::Interval;
+pub use interval::{Interval, across_groups};
 pub use matching::best_matching;
+pub use of_sizes::SizeStats;
 pub use of_table::{Memo, TableStats};
 pub use overlap::{LineSummary, agreements, line_summaries};
+pub(crate) use pairs::balanced_pairs;
 pub use pairs::{Moments, Pairs};
+pub use summary::{Kind, Part, Summary, SummaryStats};
 
 use crate::table::Side;
 use crate::{Error, Result};
@@ -51,6 +56,21 @@ pub trait Stats {
 
     /// The sum of `n² / size` over all cells, for the sizes of a side.
     fn bcubed(&self, side: Side) -> Result<f64>;
+
+    /// The sum of each row's best F-measure: plain, and weighted by size.
+    fn best_f(&self) -> Result<[f64; 2]> {
+        Err(Error::NeedsTable)
+    }
+
+    /// The sum of `n² / max(a, b)` over all cells.
+    fn agreement(&self) -> Result<f64> {
+        Err(Error::NeedsTable)
+    }
+
+    /// The sizes of the lines and the cells, if they are whole.
+    fn sizes(&self) -> Result<SizeStats<'_>> {
+        Err(Error::NeedsTable)
+    }
 
     /// The statistics that only a counted table has.
     fn table(&self) -> Result<TableStats<'_>> {
@@ -97,12 +117,16 @@ impl Needs {
     pub const MAJORITY: Self = Self(1 << 5);
     /// [`Stats::bcubed`].
     pub const BCUBED: Self = Self(1 << 6);
-    /// A table, of which only the sizes of the lines and the cells matter, and must be whole.
+    /// [`Stats::sizes`].
     pub const WHOLE_SIZES: Self = Self(1 << 7);
-    /// A table, cell by cell.
-    pub const CELLS: Self = Self(1 << 8);
-    /// A table, and a one-to-one matching of its lines.
-    pub const MATCHING: Self = Self(1 << 9 | 1 << 8);
+    /// [`Stats::best_f`] or [`Stats::agreement`], which need both lines' sizes on each cell.
+    pub const CROSSINGS: Self = Self(1 << 8);
+    /// [`Stats::table`], cell by cell.
+    pub const CELLS: Self = Self(1 << 9);
+    /// The cells, which must be whole.
+    pub const WHOLE_CELLS: Self = Self(1 << 9 | 1 << 7);
+    /// The cells, and a one-to-one matching of the lines.
+    pub const MATCHING: Self = Self(1 << 10 | 1 << 9);
 
     /// Whether all of `other` is among these.
     pub fn has(self, other: Self) -> bool {
@@ -114,9 +138,9 @@ impl Needs {
         [Self::CHANCE, Self::MOMENTS, Self::WHOLE_SIZES].iter().any(|&need| self.has(need))
     }
 
-    /// Whether one of these has no running update.
-    pub fn table(self) -> bool {
-        self.has(Self::WHOLE_SIZES) || self.has(Self::CELLS)
+    /// Whether all of these can follow a table through small changes.
+    pub fn has_running_update(self) -> bool {
+        ![Self::WHOLE_SIZES, Self::CROSSINGS, Self::CELLS].iter().any(|&need| self.has(need))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::chance::{self, TermCache};
-use super::{Entropies, Moments, Pairs, Shape, Split, Stats, description, entropy, overlap, pairs};
+use super::chance::{self, MarginCache, TermCache};
+use super::{Entropies, Moments, Pairs, Shape, SizeStats, Split, Stats, entropy, overlap, pairs};
 use crate::math::ExactSum;
 use crate::table::{Entry, Profile, Side, Table, cached};
 use crate::{Error, Result, Runner};
@@ -11,9 +11,9 @@ use crate::{Error, Result, Runner};
 /// What has already been computed from one table.
 #[derive(Default)]
 pub struct Memo {
-    entropies: OnceLock<Entropies>,
-    mutual: OnceLock<f64>,
-    expected: OnceLock<Split>,
+    pub(super) entropies: OnceLock<Entropies>,
+    pub(super) mutual: OnceLock<f64>,
+    pub(super) expected: OnceLock<Split>,
     pairs: OnceLock<Pairs>,
     overlaps: OnceLock<[overlap::Overlap; 2]>,
 }
@@ -23,14 +23,15 @@ pub struct Memo {
 pub struct TableStats<'a> {
     pub(crate) table: &'a Table,
     pub(crate) runner: Runner<'a>,
-    pub(super) terms: Option<&'a TermCache>,
+    terms: Option<&'a TermCache>,
+    margins: Option<[&'a MarginCache; 2]>,
     memo: &'a Memo,
 }
 
 impl<'a> TableStats<'a> {
     /// `memo` must only ever be used with this `table`.
     pub fn new(table: &'a Table, memo: &'a Memo, runner: Runner<'a>) -> Self {
-        Self { table, memo, runner, terms: None }
+        Self { table, memo, runner, terms: None, margins: None }
     }
 
     /// The same, sharing terms of the correction for chance with other tables.
@@ -38,17 +39,19 @@ impl<'a> TableStats<'a> {
         Self { terms: Some(terms), ..self }
     }
 
+    /// The same, sharing what follows from each side with the other tables of its labeling.
+    pub(crate) fn sharing_margins(self, margins: [&'a MarginCache; 2]) -> Self {
+        Self { margins: Some(margins), ..self }
+    }
+
     pub(crate) fn profile(self) -> Result<&'a Profile> {
         self.table.profile(self.runner)
     }
 
-    /// The total of a table that can be shuffled.
-    pub(super) fn whole_total(self) -> Result<f64> {
-        if self.table.is_fractional() {
-            Err(Error::NeedsWholeCounts)
-        } else {
-            Ok(self.table.total())
-        }
+    /// The sizes, which for a table of fractions are only those of the lines.
+    fn any_sizes(self) -> Result<SizeStats<'a>> {
+        let Self { table, runner, terms, margins, .. } = self;
+        Ok(SizeStats { profile: self.profile()?, total: table.total(), runner, terms, margins })
     }
 
     /// The sum over all cells of a term that is never negative.
@@ -66,13 +69,7 @@ impl<'a> TableStats<'a> {
 
 impl Stats for TableStats<'_> {
     fn shape(&self) -> Result<Shape> {
-        let &Profile { shape: lines, filled, .. } = self.profile()?;
-        Ok(Shape {
-            total: self.table.total(),
-            lines,
-            filled,
-            fractional: self.table.is_fractional(),
-        })
+        Ok(self.any_sizes()?.shape(self.table.is_fractional()))
     }
 
     fn entropies(&self) -> Result<Entropies> {
@@ -84,12 +81,11 @@ impl Stats for TableStats<'_> {
     }
 
     fn expected(&self) -> Result<Split> {
-        cached(&self.memo.expected, || chance::expected(*self)).copied()
+        cached(&self.memo.expected, || chance::expected(self.sizes()?, self.entropies()?)).copied()
     }
 
     fn model_cost(&self, side: Side) -> Result<f64> {
-        let profile = self.profile()?;
-        description::model_cost(&profile.lines[side as usize], profile.shape[0], self.runner)
+        self.any_sizes()?.model_cost(side)
     }
 
     fn pairs(&self) -> Result<Pairs> {
@@ -97,7 +93,7 @@ impl Stats for TableStats<'_> {
     }
 
     fn moments(&self) -> Result<Moments> {
-        Ok(Moments::of(self.profile()?, self.whole_total()?))
+        Ok(self.sizes()?.moments())
     }
 
     fn majority(&self, side: Side) -> Result<f64> {
@@ -106,6 +102,18 @@ impl Stats for TableStats<'_> {
 
     fn bcubed(&self, side: Side) -> Result<f64> {
         Ok(self.overlap(side)?.bcubed)
+    }
+
+    fn best_f(&self) -> Result<[f64; 2]> {
+        Ok(self.overlap(Side::True)?.best_f)
+    }
+
+    fn agreement(&self) -> Result<f64> {
+        self.sum_cells(|cell| cell.count * cell.agreement())
+    }
+
+    fn sizes(&self) -> Result<SizeStats<'_>> {
+        if self.table.is_fractional() { Err(Error::NeedsWholeCounts) } else { self.any_sizes() }
     }
 
     fn table(&self) -> Result<TableStats<'_>> {

@@ -29,6 +29,8 @@ pub struct LineSummary {
     pub overlap: f64,
     /// Its part of the conditional entropy of the other side.
     pub entropy: f64,
+    /// Its best F-measure with any line of the other side.
+    pub best_f: f64,
 }
 
 /// The sums of an `Overlap`, as they grow.
@@ -68,7 +70,7 @@ fn overlap<const ROWS: bool>(table: &Table, runner: Runner) -> Result<Overlap> {
     table.for_each_entry(runner, |entry| {
         prefetch(&bests, upcoming.next().map_or(0, |&line| line as usize));
         let (line, size) = (entry.lines[side as usize], entry.sizes[side as usize]);
-        let f = 2.0 * entry.count / (entry.sizes[0] + entry.sizes[1]);
+        let f = entry.f_measure();
         bcubed.add(entry.copies * entry.count * (entry.count / size));
         if table.is_singletons(side, line) {
             return sums.add::<ROWS>(entry.copies, 1.0, 1.0, f);
@@ -100,11 +102,13 @@ pub fn line_summaries(stats: TableStats, side: Side) -> Result<Vec<LineSummary>>
     let mut summaries = memory::collect(information.map(|information| LineSummary {
         best_match: 0,
         overlap: 0.0,
+        best_f: 0.0,
         entropy: information / stats.table.total(),
     }))?;
     stats.table.for_each_entry(stats.runner, |entry| {
         let summary = &mut summaries[entry.lines[side as usize] as usize];
         let other = entry.lines[side.other() as usize];
+        summary.best_f = summary.best_f.max(entry.f_measure());
         if (entry.count, summary.best_match) > (summary.overlap, other) {
             (summary.best_match, summary.overlap) = (other, entry.count);
         }

@@ -3,10 +3,10 @@
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-use super::TableStats;
-use crate::math::{ExactSum, cross, wide_cross};
+use super::{Stats, TableStats};
+use crate::math::{ExactSum, Precise, cross, wide_cross};
 use crate::table::{Blocks, Entry, Profile, Side, Sizes};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// Unordered pairs, by whether each side puts the two items together.
 #[derive(Clone, Copy)]
@@ -48,21 +48,24 @@ impl Pairs {
 }
 
 pub(super) fn count(stats: TableStats) -> Result<Pairs> {
-    if stats.table.is_fractional() { fractional_pairs(stats) } else { whole_pairs(stats) }
+    if stats.table.is_fractional() {
+        fractional_pairs(stats)
+    } else {
+        Ok(whole_pairs(stats.sizes()?.profile, stats.table.total()))
+    }
 }
 
-fn whole_pairs(stats: TableStats) -> Result<Pairs> {
+pub(super) fn whole_pairs(profile: &Profile, total: f64) -> Pairs {
     let within = |blocks: &Blocks| {
         let size = i128::from(blocks.size as i64);
         i128::from(blocks.copies as i64) * size * (size - 1) / 2
     };
-    let profile = stats.profile()?;
     let [tp, truth, pred]: [i128; 3] = [&profile.cells, &profile.lines[0], &profile.lines[1]]
         .map(|sizes| sizes.iter().map(within).sum());
-    let all = within(&Blocks { size: stats.table.total(), copies: 1.0 });
+    let all = within(&Blocks { size: total, copies: 1.0 });
     let exact = [tp, pred - tp, truth - tp, all - truth - pred + tp];
     let [both, pred_only, true_only, neither] = exact.map(|count| count as f64);
-    Ok(Pairs { both, pred_only, true_only, neither, exact: Some(exact) })
+    Pairs { both, pred_only, true_only, neither, exact: Some(exact) }
 }
 
 fn fractional_pairs(stats: TableStats) -> Result<Pairs> {
@@ -93,6 +96,38 @@ fn fractional_pairs(stats: TableStats) -> Result<Pairs> {
     })?;
     let (true_only, pred_only, neither) = (true_only.value(), pred_only.value(), neither.value());
     Ok(Pairs { both, pred_only, true_only, neither, exact: None })
+}
+
+/// The ordered pairs, weighted so that every class counts alike.
+pub(crate) fn balanced_pairs(stats: TableStats) -> Result<Pairs> {
+    /// Sums of 30 digits leave no more than this share of their terms where they should cancel.
+    const ROUNDING: f64 = 1e-24;
+    let table = stats.table;
+    let mut shares = memory::collect(table.sums(Side::Pred).iter().map(|_| Precise::ZERO))?;
+    let (mut both, mut squares) = (Precise::ZERO, Precise::ZERO);
+    table.for_each_entry(stats.runner, |cell| {
+        let ([_, col], [a, _], n) = (cell.lines, cell.sizes, cell.count);
+        if !table.is_singletons(Side::Pred, col) {
+            let share = Precise::from(n) / a.into();
+            shares[col as usize] += share * cell.copies;
+            squares += share * share * cell.copies;
+            both += share * (n - 1.0) / (a - 1.0).max(1.0).into();
+        }
+    })?;
+    let across = shares.iter().map(|&sum| sum * sum).sum::<Precise>();
+    let rows = &stats.profile()?.lines[0];
+    let classes: f64 = rows.iter().map(|blocks| blocks.copies).sum();
+    let larger: f64 = rows.iter().filter(|blocks| blocks.size > 1.0).map(|b| b.copies).sum();
+    let less = |whole: Precise, part: Precise| {
+        Some((whole - part).value()).filter(|&rest| rest > ROUNDING * whole.value()).unwrap_or(0.0)
+    };
+    Ok(Pairs {
+        both: both.value(),
+        pred_only: less(across, squares),
+        true_only: less(larger.into(), both),
+        neither: less(Precise::times(classes, classes - 1.0) + squares, across),
+        exact: None,
+    })
 }
 
 /// Exact counts of pairs and triples, in which the variance of the shared pairs cancels badly.

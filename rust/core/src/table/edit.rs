@@ -7,7 +7,7 @@ use crate::{Error, Result, Runner, memory};
 
 /// What becomes of the items of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum Treatment {
     /// They stay together.
     Keep,
     /// They are left out.
@@ -16,7 +16,7 @@ pub enum Fate {
     Singletons,
 }
 
-/// A table after its lines have met their fates.
+/// A table after its lines have met their treatments.
 pub struct Edited {
     /// The new table.
     pub table: Table,
@@ -169,9 +169,9 @@ impl Table {
         .0)
     }
 
-    /// Applies a fate to every row and every column. Lines that end up empty disappear.
-    pub fn edit(&self, fates: [&[Fate]; 2], runner: Runner) -> Result<Edited> {
-        if Side::BOTH.iter().any(|&side| fates[side as usize].len() != self.sums(side).len()) {
+    /// Applies a treatment to every row and every column. Lines that end up empty disappear.
+    pub fn edit(&self, treatments: [&[Treatment]; 2], runner: Runner) -> Result<Edited> {
+        if Side::BOTH.iter().any(|&side| treatments[side as usize].len() != self.sums(side).len()) {
             return Err(Error::MalformedTable("there is not one label for each row and column"));
         }
         let old = self.cells(runner)?;
@@ -179,19 +179,25 @@ impl Table {
         let mut dropped = ExactSum::default();
         for (step, ([row, col], count)) in old.iter().enumerate() {
             runner.check_at(step)?;
-            let cell_fates = [fates[0][row as usize], fates[1][col as usize]];
-            if cell_fates.contains(&Fate::Drop) {
+            let cell_treatments = [treatments[0][row as usize], treatments[1][col as usize]];
+            if cell_treatments.contains(&Treatment::Drop) {
                 dropped.add(count);
                 continue;
             }
-            if cell_fates.contains(&Fate::Singletons) && count.fract() != 0.0 {
+            if cell_treatments.contains(&Treatment::Singletons) && count.fract() != 0.0 {
                 return Err(Error::FractionalSingleton);
             }
             cells.push([row, col], count);
         }
-        let is_singletons = |side: usize, line: u32| fates[side][line as usize] == Fate::Singletons;
-        let (table, origins) =
-            Self::of_lines(cells, fates.map(<[_]>::len), is_singletons, self.fractional, runner)?;
+        let is_singletons =
+            |side: usize, line: u32| treatments[side][line as usize] == Treatment::Singletons;
+        let (table, origins) = Self::of_lines(
+            cells,
+            treatments.map(<[_]>::len),
+            is_singletons,
+            self.fractional,
+            runner,
+        )?;
         Ok(Edited { table, origins, dropped: dropped.value() })
     }
 }

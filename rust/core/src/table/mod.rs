@@ -12,7 +12,7 @@ mod sizes;
 
 use std::sync::OnceLock;
 
-pub use edit::{Edited, Fate};
+pub use edit::{Edited, Treatment};
 use grid::Grid;
 pub(crate) use occupied::Occupied;
 pub(crate) use sizes::paired_minima;
@@ -102,6 +102,12 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// The F-measure of its row and its column.
+    #[inline]
+    pub fn f_measure(self) -> f64 {
+        2.0 * self.count / (self.sizes[0] + self.sizes[1])
+    }
+
     /// The share that it holds of the larger of its row and its column.
     pub fn agreement(self) -> f64 {
         self.count / self.sizes[0].max(self.sizes[1])
@@ -119,6 +125,12 @@ pub struct Profile {
     pub shape: [f64; 2],
     /// The number of non-zero cells.
     pub filled: f64,
+}
+
+impl Profile {
+    pub(crate) fn new(lines: [Sizes; 2], cells: Sizes) -> Self {
+        Self { shape: lines.each_ref().map(copies), filled: copies(&cells), lines, cells }
+    }
 }
 
 /// An immutable, sparse contingency table.
@@ -233,13 +245,12 @@ impl Table {
         cached(&self.profile, || {
             let lines =
                 [self.line_sizes(Side::True, runner)?, self.line_sizes(Side::Pred, runner)?];
-            let shape = [copies(&lines[0]), copies(&lines[1])];
             let cells = if self.fractional { Sizes::new() } else { self.cell_sizes(runner)? };
-            let mut filled = copies(&cells);
+            let mut profile = Profile::new(lines, cells);
             if self.fractional {
-                self.for_each_entry(runner, |entry| filled += entry.copies)?;
+                self.for_each_entry(runner, |entry| profile.filled += entry.copies)?;
             }
-            Ok(Profile { lines, cells, shape, filled })
+            Ok(profile)
         })
     }
 

@@ -1,7 +1,8 @@
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use partiscore_core::count::{Counted, count, encode, encode_texts};
+use partiscore_core::count::{Counted, Method, count, count_by_any_method, encode, encode_texts};
 use partiscore_core::exec::simd::Level;
 use partiscore_core::keys::{
     Chunked, FixedWidth, Key, Keys, Number, Numbers, Weights, float_of, read_all, unused_key,
@@ -10,6 +11,7 @@ use partiscore_core::table::{Blocks, Side};
 use partiscore_core::{Error, Runner};
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestRunner;
 
 use crate::{Stream, config};
 
@@ -123,15 +125,6 @@ proptest! {
     #![proptest_config(config(200))]
 
     #[test]
-    fn every_level_counts_as_naive_code_does(len in lengths(), first in shapes(), second in shapes()) {
-        let (truth, pred) = (Numbers(first.column(len)), Numbers(second.column(len)));
-        let expected = naive(&truth.0, &pred.0, |_| 1.0);
-        for runner in runners() {
-            assert_counts(&count(&truth, &pred, None, runner).unwrap(), &expected, runner);
-        }
-    }
-
-    #[test]
     fn weights_add_up(len in lengths(), first in shapes(), second in shapes(), unit in select(&[1.0, 0.25])) {
         let (truth, pred) = (Numbers(first.column(len)), Numbers(second.column(len)));
         let weights: Vec<_> = (0..len).map(|item| (item * 7 % 5) as f64 * unit).collect();
@@ -191,6 +184,28 @@ proptest! {
         let table = count(&column, &column, None, runner).unwrap().table;
         assert_eq!(table.cells(runner).unwrap().counts.iter().sum::<f64>(), len as f64);
     }
+}
+
+#[test]
+fn every_method_on_every_level_counts_as_naive_code_does() {
+    let uses = RefCell::new(BTreeMap::new());
+    let check = |(len, (first, second)): (usize, (Shape, Shape))| {
+        let (truth, pred) = (Numbers(first.column(len)), Numbers(second.column(len)));
+        let expected = naive(&truth.0, &pred.0, |_| 1.0);
+        for runner in runners() {
+            let (counted, method) = count_by_any_method(&truth, &pred, None, runner).unwrap();
+            assert_counts(&counted, &expected, runner);
+            *uses.borrow_mut().entry(method).or_insert(0) += 1;
+        }
+        Ok(())
+    };
+    let cases = proptest::test_runner::contextualize_config(config(250));
+    // Close keys, too many for a grid, are rare among the other shapes.
+    let close = || shapes().prop_map(|x| Shape { clusters: 4000, step: 1, longest_run: 1, ..x });
+    let pairs = prop_oneof![4 => (shapes(), shapes()), 1 => (close(), close())];
+    TestRunner::new(cases).run(&(lengths(), pairs), check).unwrap();
+    let used: Vec<_> = uses.into_inner().into_keys().collect();
+    assert_eq!(used, [Method::Grid, Method::Banded, Method::Packed, Method::Condensed]);
 }
 
 #[test]

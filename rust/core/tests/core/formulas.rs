@@ -5,7 +5,7 @@ use partiscore_core::count::count;
 use partiscore_core::keys::{Key, Numbers, Weights};
 use partiscore_core::measures::{FAMILIES, Measure, Options};
 use partiscore_core::stats::{Memo, TableStats};
-use partiscore_core::table::{Fate, Side};
+use partiscore_core::table::{Side, Treatment};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -19,7 +19,7 @@ proptest! {
     fn scores_of_extreme_tables_stay_in_range(
         cells in vec((0..4 as Key, 0..4 as Key, select(&[1.0, 1.0, 2.0, 7.0, 4e9, 1e15])), 0..9),
         scale in select(&[1.0, 1.0, 1.0, 0.3, 1e-200]),
-        noise in select(&[Fate::Keep, Fate::Singletons]),
+        noise in select(&[Treatment::Keep, Treatment::Singletons]),
     ) {
         let rows = Numbers(cells.iter().map(|cell| cell.0).collect::<Vec<_>>());
         let cols = Numbers(cells.iter().map(|cell| cell.1).collect::<Vec<_>>());
@@ -27,8 +27,8 @@ proptest! {
         let (runner, memo) = (Runner::new(1), Memo::default());
         let table = count(&rows, &cols, Some(Weights::Plain(&weights)), runner).unwrap().table;
         let [rows, cols] = Side::BOTH.map(|side| {
-            let fate = |line| if line == 1 && scale == 1.0 { noise } else { Fate::Keep };
-            (0..table.sums(side).len()).map(fate).collect::<Vec<_>>()
+            let treatment = |line| if line == 1 && scale == 1.0 { noise } else { Treatment::Keep };
+            (0..table.sums(side).len()).map(treatment).collect::<Vec<_>>()
         });
         let table = table.edit([&rows, &cols], runner).unwrap().table;
         for spec in FAMILIES.iter().flat_map(|family| family.1) {

@@ -7,6 +7,8 @@ mod chance;
 mod counting;
 mod formulas;
 mod interrupts;
+mod many_tables;
+mod other_fields;
 
 use partiscore_core::Runner;
 use partiscore_core::count::count;
@@ -28,6 +30,23 @@ impl Stream {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (self.0 >> 24) % limit
     }
+
+    fn labels(&mut self, len: usize, clusters: u64) -> Vec<Key> {
+        (0..len).map(|_| self.below(clusters) as Key).collect()
+    }
+}
+
+fn measure(name: &str) -> Measure {
+    Measure::named(name, Options::default()).unwrap()
+}
+
+/// The table of two lists of labels.
+fn table_of_items(truth: &[Key], pred: &[Key]) -> Table {
+    count(&Numbers(truth), &Numbers(pred), None, Runner::new(1)).unwrap().table
+}
+
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() <= 1e-11 * expected.abs().max(1.0), "{found} {expected}");
 }
 
 fn table_of(cells: &[(Key, Key, u64)]) -> Table {
@@ -38,6 +57,5 @@ fn table_of(cells: &[(Key, Key, u64)]) -> Table {
 }
 
 fn score(table: &Table, name: &str) -> f64 {
-    let measure = Measure::named(name, Options::default()).unwrap();
-    measure.score(&TableStats::new(table, &Memo::default(), Runner::new(2))).unwrap().as_f64()
+    measure(name).score(&TableStats::new(table, &Memo::default(), Runner::new(2))).unwrap().as_f64()
 }

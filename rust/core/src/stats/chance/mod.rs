@@ -4,13 +4,15 @@
 //! a term, and crowded sizes are replaced by a few nodes (`nodes`). Both are exact to rounding.
 
 mod lines;
+mod margins;
 mod nodes;
 mod term;
 
 pub(crate) use lines::{LineTerms, SmoothTerms, cell_term};
+pub(crate) use margins::MarginCache;
 pub(crate) use term::TermCache;
 
-use super::{Split, Stats, TableStats};
+use super::{Entropies, SizeStats, Split, Stats, TableStats};
 use crate::Result;
 use crate::math::ExactSum;
 use crate::table::{Blocks, Sizes};
@@ -29,16 +31,42 @@ pub(super) struct Margin {
 }
 
 /// The expected mutual information and conditional entropies.
-pub(super) fn expected(stats: TableStats) -> Result<Split> {
-    let total = stats.whole_total()?;
-    let (lines, entropy) = (&stats.profile()?.lines, stats.entropies()?.marginal);
+pub(super) fn expected(stats: SizeStats, entropies: Entropies) -> Result<Split> {
+    let (total, lines, entropy) = (stats.total, &stats.profile.lines, entropies.marginal);
     let split = lines.each_ref().map(split_singles);
+    let (larger_entropy, shared) = match stats.margins {
+        Some(margins) => from_margins(stats, margins)?,
+        None => {
+            let larger = split.map(|side| side.1);
+            (larger.map(|sizes| entropy_part(sizes, total)), sum_terms(stats, larger, total)?)
+        }
+    };
     let margins = [0, 1].map(|side| Margin {
         entropy: entropy[side],
         singles: split[side].0,
-        larger_entropy: entropy_part(split[side].1, total),
+        larger_entropy: larger_entropy[side],
     });
-    Ok(assemble(margins, sum_terms(stats, split.map(|side| side.1), total)?, total))
+    Ok(assemble(margins, shared, total))
+}
+
+/// What `entropy_part` and `sum_terms` give, to the bit, from what is known of each side.
+fn from_margins(stats: SizeStats, margins: [&MarginCache; 2]) -> Result<([f64; 2], f64)> {
+    let (total, lines) = (stats.total, &stats.profile.lines);
+    let (mut outer, mut inner) =
+        (margins[0].of(&lines[0], total)?, margins[1].of(&lines[1], total)?);
+    let larger_entropy = [outer.larger_entropy, inner.larger_entropy];
+    if outer.nodes > inner.nodes {
+        std::mem::swap(&mut outer, &mut inner);
+    }
+    let margins::KnownMargin { nodes, sums, .. } = &mut *inner;
+    let term = |a, b| match stats.terms {
+        Some(cache) => cache.expected_deviance(a, b, total),
+        None => term::expected_deviance(a, b, total),
+    };
+    let mut row =
+        |size| sums.get(size, |size| nodes::sum(&nodes::Node { size, weight: 1.0 }, nodes, term));
+    let sum = outer.nodes.iter().fold(0.0, |sum, node| sum + node.weight * row(node.size));
+    Ok((larger_entropy, sum / total.max(1.0)))
 }
 
 /// The expectation, given what the lines of more than one item contribute, as `shared`.
@@ -57,7 +85,7 @@ pub(super) fn assemble(margins: [Margin; 2], shared: f64, total: f64) -> Split {
 }
 
 /// The part of the expected mutual information that these sizes contribute.
-fn sum_terms(stats: TableStats, sizes: [&[Blocks]; 2], total: f64) -> Result<f64> {
+fn sum_terms(stats: SizeStats, sizes: [&[Blocks]; 2], total: f64) -> Result<f64> {
     let [outer, inner] = nodes::of_both(sizes)?;
     let by_row = if let Some(cache) = stats.terms {
         let row = |a| Ok(nodes::sum(a, &inner, |a, b| cache.expected_deviance(a, b, total)));
@@ -71,7 +99,7 @@ fn sum_terms(stats: TableStats, sizes: [&[Blocks]; 2], total: f64) -> Result<f64
 
 /// The tight and the loose upper bound on the expected mutual information.
 pub fn expected_mutual_bounds(stats: TableStats) -> Result<[f64; 2]> {
-    let (total, profile) = (stats.whole_total()?, stats.profile()?);
+    let SizeStats { total, profile, .. } = stats.sizes()?;
     if total < 2.0 {
         return Ok([0.0; 2]);
     }

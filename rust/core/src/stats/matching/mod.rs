@@ -1,5 +1,6 @@
 //! The heaviest one-to-one matching of a sparse table, for any weights. Lines may stay unmatched.
 
+mod auction;
 mod greedy;
 mod solver;
 

@@ -9,12 +9,15 @@ use std::collections::BinaryHeap;
 
 use bytemuck::Zeroable;
 
+use super::auction;
 use super::greedy::leaves_first;
 use crate::exec::Buckets;
 use crate::{Result, Runner, memory};
 
-const NONE: u32 = u32::MAX;
+pub(super) const NONE: u32 = u32::MAX;
 const FAR: i64 = i64::MAX;
+/// Searches that have read each edge this often are crowded, and start again from better prices.
+const STEPS_PER_EDGE: usize = 6;
 
 /// An edge, as its seeker sees it.
 #[derive(Clone, Copy, Zeroable)]
@@ -28,23 +31,36 @@ pub(super) struct Edge {
 
 /// The edges of a heaviest matching, given those of each seeker.
 pub(super) fn solve(graph: &Buckets<Edge>, targets: usize, runner: Runner) -> Result<Vec<Edge>> {
-    let mut solver = Solver::new(graph, targets)?;
-    // Most seekers get their heaviest edge without a contest.
-    let mut tied = Vec::new();
-    for seeker in 0..graph.len() {
-        runner.check_at(seeker)?;
-        if solver.take_only_heaviest(seeker) > 1 {
-            memory::push(&mut tied, seeker)?;
-        }
+    let mut solver = Solver::new(graph, &memory::zeroed(targets)?)?;
+    let edges: usize = graph.iter().map(<[Edge]>::len).sum();
+    solver.take_uncontested(runner)?;
+    if solver.augment_all(STEPS_PER_EDGE * edges, runner)? {
+        return solver.matched().map(|each| each.1).try_fold(Vec::new(), pushed);
     }
-    solver.break_ties(&tied, runner)?;
-    for seeker in 0..graph.len() {
-        if solver.choices[seeker].target == NONE && solver.profits[seeker] > 0 {
-            solver.augment(seeker, runner)?;
-        }
-    }
-    solver.choices.retain(|edge| edge.target != NONE);
-    Ok(solver.choices)
+    let all = graph
+        .iter()
+        .enumerate()
+        .flat_map(|(seeker, edges)| edges.iter().map(move |&edge| (seeker, edge)));
+    let reverse = Buckets::new(targets, all.map(reversed), runner)?;
+    let mut solver = Solver::new(graph, &auction::prices([graph, &reverse], runner)?)?;
+    solver.take_uncontested(runner)?;
+    solver.augment_all(usize::MAX, runner)?;
+    // A target that is left with a price now seeks, until it has a partner or asks for nothing.
+    let mut back = Solver::new(&reverse, &solver.profits)?;
+    back.profits = memory::collect(solver.targets.iter().map(|target| target.price))?;
+    solver.matched().map(reversed).for_each(|(target, edge)| back.choose(target as usize, edge));
+    back.augment_all(usize::MAX, runner)?;
+    back.matched().map(|each| reversed(each).1).try_fold(Vec::new(), pushed)
+}
+
+/// The target of a seeker's edge, and the edge as that sees it.
+fn reversed((seeker, edge): (usize, Edge)) -> (u32, Edge) {
+    (edge.target, Edge { target: seeker as u32, ..edge })
+}
+
+fn pushed(mut edges: Vec<Edge>, edge: Edge) -> Result<Vec<Edge>> {
+    memory::push(&mut edges, edge)?;
+    Ok(edges)
 }
 
 #[derive(Clone, Copy)]
@@ -78,17 +94,46 @@ struct Solver<'a> {
 impl<'a> Solver<'a> {
     const UNMATCHED: Edge = Edge { weight: 0, target: NONE, id: NONE };
 
-    fn new(graph: &'a Buckets<Edge>, targets: usize) -> Result<Self> {
-        let free = Target { price: 0, distance: FAR, holder: NONE };
+    fn new(graph: &'a Buckets<Edge>, prices: &[i64]) -> Result<Self> {
+        let free = |&price| Target { price, distance: FAR, holder: NONE };
         Ok(Self {
             graph,
             profits: memory::zeroed(graph.len())?,
             choices: memory::collect((0..graph.len()).map(|_| Self::UNMATCHED))?,
-            targets: memory::collect((0..targets).map(|_| free))?,
+            targets: memory::collect(prices.iter().map(free))?,
             visits: Vec::new(),
             queue: BinaryHeap::new(),
             steps: 0,
         })
+    }
+
+    /// Most seekers get their best edge without a contest.
+    fn take_uncontested(&mut self, runner: Runner) -> Result<()> {
+        let mut tied = Vec::new();
+        for seeker in 0..self.graph.len() {
+            runner.check_at(seeker)?;
+            if self.take_only_best(seeker) > 1 {
+                memory::push(&mut tied, seeker)?;
+            }
+        }
+        self.break_ties(&tied, runner)
+    }
+
+    /// Gives every seeker its outcome, unless that takes more than so many steps.
+    fn augment_all(&mut self, most_steps: usize, runner: Runner) -> Result<bool> {
+        for seeker in 0..self.graph.len() {
+            if self.choices[seeker].target == NONE && self.profits[seeker] > 0 {
+                if self.steps > most_steps {
+                    return Ok(false);
+                }
+                self.augment(seeker, runner)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn matched(&self) -> impl Iterator<Item = (usize, Edge)> {
+        self.choices.iter().copied().enumerate().filter(|each| each.1.target != NONE)
     }
 
     fn choose(&mut self, seeker: usize, edge: Edge) {
@@ -98,34 +143,41 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Sets a seeker's first profit, and returns the number of its heaviest edges. If that is
+    /// Sets a seeker's first profit, and returns the number of its best edges. If that is
     /// one, the seeker takes it, unless another has.
-    fn take_only_heaviest(&mut self, seeker: usize) -> usize {
-        self.profits[seeker] = self.graph[seeker].iter().map(|edge| edge.weight).max().unwrap_or(0);
-        let mut heaviest = self.heaviest(seeker);
-        let (first, others) = (heaviest.next(), heaviest.count());
+    fn take_only_best(&mut self, seeker: usize) -> usize {
+        self.profits[seeker] =
+            self.graph[seeker].iter().fold(0, |most, &edge| self.worth(edge).max(most));
+        let mut best = self.best(seeker);
+        let (first, others) = (best.next(), best.count());
         if let Some(edge) = first.filter(|&edge| others == 0 && self.is_free(edge)) {
             self.choose(seeker, edge);
         }
         1 + others
     }
 
-    fn heaviest(&self, seeker: usize) -> impl Iterator<Item = Edge> + use<'a> {
-        let (graph, most): (&'a Buckets<Edge>, _) = (self.graph, self.profits[seeker]);
-        graph[seeker].iter().copied().filter(move |edge| edge.weight == most)
+    fn worth(&self, edge: Edge) -> i64 {
+        edge.weight - self.targets[edge.target as usize].price
+    }
+
+    fn best(&self, seeker: usize) -> impl Iterator<Item = Edge> {
+        self.graph[seeker]
+            .iter()
+            .copied()
+            .filter(move |&edge| self.worth(edge) == self.profits[seeker])
     }
 
     fn is_free(&self, edge: Edge) -> bool {
         self.targets[edge.target as usize].holder == NONE
     }
 
-    /// Matches as many as it easily can of the seekers that have several heaviest edges. A blind
+    /// Matches as many as it easily can of the seekers that have several best edges. A blind
     /// choice would leave paths to be repaired that run through much of a tangled table.
     fn break_ties(&mut self, tied: &[usize], runner: Runner) -> Result<()> {
         let (mut links, mut edges) = (Vec::new(), Vec::new());
         for (index, &seeker) in tied.iter().enumerate() {
             runner.check_at(index)?;
-            for edge in self.heaviest(seeker).filter(|&edge| self.is_free(edge)) {
+            for edge in self.best(seeker).filter(|&edge| self.is_free(edge)) {
                 memory::push(&mut links, [index as u32, edge.target])?;
                 memory::push(&mut edges, edge)?;
             }

@@ -1,0 +1,201 @@
+"""What do many runs agree on, and which clusters and items can be trusted?"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from partiscore import _partiscore
+from partiscore._analysis.scoreboard import Scoreboard
+from partiscore._counting.encoded import encode, encode_each
+from partiscore._counting.labelled import KEEP
+from partiscore._inputs.columns import Columns, read_columns
+from partiscore._inputs.lazy import computed
+from partiscore._inputs.policy import Policy, as_labels
+from partiscore._inputs.request import WITHOUT_OPTIONS, Request, Sources
+from partiscore._inputs.runs import several_runs
+from partiscore._measures.naming import Named, find
+from partiscore._support.aliases import Clusterings, LabelOrList, Labels
+from partiscore._support.keywords import checks_keywords
+from partiscore._support.kinds import is_series
+from partiscore._support.options import invalid
+from partiscore._support.progress import share_bar
+from partiscore._table.layout import line_order
+
+_OBJECTIVES = ["adjusted_rand_score", "variation_of_information"]
+
+
+@checks_keywords()
+def consensus_labels(
+    labelings: Clusterings,
+    *,
+    measure: Named = "ari",
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
+    progress: bool | None = None,
+) -> Any:
+    """Find the clustering that has the best mean score against many runs.
+
+    It is no worse than any run that labels every item, no move of one item and no merge of two
+    clusters improves it, and it is the same on any number of threads.
+
+    Read more in [What do my runs agree on?](consensus.md)
+
+    Parameters
+    ----------
+    labelings : 2-D array, sequence, mapping or data frame
+        The runs, as for `pairwise_scores`. A missing label means that the run did not see the item.
+    measure : {"ari", "vi"}
+        The score. "vi" gives fewer clusters, and very few where the runs differ much.
+    noise, ignore : label or list of labels, optional
+        In every run, each item with a label in `noise` is a cluster of its own, and one with a
+        label in `ignore` was not seen.
+    progress : bool, optional
+        Show a bar. By default, one appears on long work in a terminal or notebook.
+
+    Returns
+    -------
+    ndarray, Series or dict
+        Labels from 0, by falling size, under the runs' index or ids if they have any. An item that
+        no run labels gets -1 and, with `noise`, so does every item that ends up alone.
+
+    See Also
+    --------
+    cluster_stability, item_stability : Which parts of it to trust.
+
+    Examples
+    --------
+    >>> runs = [[0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 1, 1, 1], [5, 5, 5, 7, 7, 7, 5]]
+    >>> ps.consensus_labels(runs)
+    array([1, 1, 1, 0, 0, 0, 0])
+    """
+    function, entry = "consensus_labels", find(measure)
+    if entry is None or entry.name not in _OBJECTIVES or isinstance(measure, partial):
+        raise invalid(function, "measure", "'ari' or 'vi'", measure)
+    columns = _read(function, {}, labelings, noise, ignore)
+    runs, has_noise = encode(columns), any(x.noise for x in columns.request.policies.values())
+    with share_bar(progress) as report:
+        labels = _partiscore.consensus_labels(runs, entry.better == "lower", has_noise, report)
+    if columns.places is not None:
+        # No one run need have all the ids.
+        parts = [columns.like_source(labels, name) for name in columns.labels]
+        return {
+            k: x
+            for part in parts
+            for k, x in (part.items() if hasattr(part, "items") else enumerate(part))
+        }
+    sources = columns.request.sources
+    first = next((name for name in sources if is_series(sources[name])), next(iter(sources)))
+    found = columns.like_source(labels, first)
+    return found.rename("consensus") if is_series(found) else found
+
+
+@checks_keywords()
+def cluster_stability(
+    labels: Labels,
+    labelings: Clusterings,
+    *,
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
+    unassigned: LabelOrList = -1,
+    progress: bool | None = None,
+) -> Scoreboard:
+    """Find how well each cluster recurs in many runs.
+
+    In each run, a cluster has its best Jaccard index with any cluster there, on the items that
+    both label. Runs that label none of its items are skipped.
+
+    Read more in [What do my runs agree on?](consensus.md)
+
+    Parameters
+    ----------
+    labels : array-like or dict
+        The clustering to judge, such as a consensus.
+    labelings, noise, ignore, progress
+        As for `consensus_labels`.
+    unassigned : label or list of labels, optional
+        In `labels`, each item with this label is a cluster of its own, and gets no row.
+
+    Returns
+    -------
+    Scoreboard
+        A row for each `label`, in order: its `size`, its mean `jaccard`, and the shares of the runs
+        in which it is `recovered` (above 0.75) and `dissolved` (0.5 or less).
+
+    References
+    ----------
+    Hennig (2007). Cluster-wise assessment of cluster stability. Computational Statistics and Data
+    Analysis 52.
+
+    Examples
+    --------
+    >>> ps.cluster_stability([0, 0, 0, 1, 1], [[0, 0, 0, 1, 1], [0, 0, 0, 1, 2]])
+    label  size  jaccard  recovered  dissolved
+        0     3   1.0000     1.0000     0.0000
+        1     2   0.7500     0.5000     0.5000
+    """
+    columns = _read("cluster_stability", {"labels": labels}, labelings, noise, ignore, unassigned)
+    own, *runs = encode_each(columns)
+    with share_bar(progress) as report:
+        scores = _partiscore.cluster_stability(own.labels, [run.labels for run in runs], report)
+    order = line_order(own.axis)
+    rows = order[own.treatments[order] == KEEP]
+    sizes = own.labels.sizes().astype(np.int64)
+    named = {"label": own.axis.values, "size": sizes, **dict(scores)}
+    better = {name: "lower" if name == "dissolved" else "higher" for name, _ in scores}
+    return Scoreboard({name: column[rows] for name, column in named.items()}, better)
+
+
+@checks_keywords()
+def item_stability(
+    labels: Labels,
+    labelings: Clusterings,
+    *,
+    noise: LabelOrList = None,
+    ignore: LabelOrList = None,
+    unassigned: LabelOrList = -1,
+    progress: bool | None = None,
+) -> Any:
+    """Find how well each item keeps its company in many runs, up to 1.
+
+    It is the mean of its `item_agreement` over the runs that label it.
+
+    Read more in [What do my runs agree on?](consensus.md)
+
+    Parameters
+    ----------
+    labels, labelings, noise, ignore, unassigned, progress
+        As for `cluster_stability`.
+
+    Returns
+    -------
+    ndarray, Series or dict
+        In the shape of `labels`, or under its index or its ids. NaN where no run labels an item.
+
+    Examples
+    --------
+    >>> ps.item_stability([0, 0, 0, 1, 1], [[0, 0, 0, 1, 1], [0, 0, 0, 1, 2]])
+    array([1.  , 1.  , 1.  , 0.75, 0.75])
+    """
+    columns = _read("item_stability", {"labels": labels}, labelings, noise, ignore, unassigned)
+    own, *runs = encode(columns)
+    with share_bar(progress) as report:
+        return columns.like_source(_partiscore.item_stability(own, runs, report), "labels")
+
+
+def _read(
+    function: str,
+    judged: Sources,
+    labelings: Clusterings,
+    noise: LabelOrList,
+    ignore: LabelOrList,
+    unassigned: LabelOrList = None,
+) -> Columns:
+    runs = several_runs(labelings, function, "labelings").sources
+    options = {"missing": "drop", "noise": noise, "ignore": ignore}
+    request = Request.of({**judged, **runs}, options, function, WITHOUT_OPTIONS, sides=("", ""))
+    own = Policy("", "drop", (), as_labels(unassigned, function, "unassigned"), "unassigned")
+    policies = {**request.policies, **dict.fromkeys(judged, own)}
+    return read_columns(request._replace(sources=computed(request.sources), policies=policies))

@@ -1,0 +1,1 @@
+"""Each kind of file, read rightly or refused with the cause."""

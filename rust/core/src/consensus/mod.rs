@@ -1,0 +1,126 @@
+//! The partition that agrees best with many runs, on average.
+//!
+//! That is NP-hard, so this is a local search from the runs that agree best with the rest. It
+//! keeps one table of the consensus against each run, and never visits pairs of items. One move
+//! serves for everything: some items of a cluster go to another cluster, or to a new one. They may
+//! be one item, items that all runs label alike, those that one run keeps together, or all.
+
+mod gains;
+mod runs;
+mod search;
+mod tables;
+
+use std::cmp::Reverse;
+use std::sync::atomic::AtomicUsize;
+
+use runs::Runs;
+use search::{Search, Start};
+
+use crate::batch::EncodedLabels;
+use crate::batch::pairwise::{Entries, Pairwise};
+use crate::exec::Progress;
+use crate::measures::{Measure, Options};
+use crate::{Result, Runner, memory};
+
+/// The labels, over all starts and distinct items, that may be searched: about a second's work.
+const LABELS_OF_ALL_STARTS: usize = 1 << 21;
+const MOST_STARTS: usize = 24;
+/// From more items than this, a start of all singletons takes too long to gather.
+const MOST_SINGLETONS: usize = 1 << 10;
+/// The share of the work that goes into choosing the starts, roughly.
+const STEPS_OF_STARTS: [usize; 2] = [1, 3];
+
+/// What is made as good as possible, as a mean over the runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Objective {
+    /// The adjusted Rand index.
+    Ari,
+    /// The variation of information.
+    Vi,
+}
+
+/// The cluster of each item, numbered by falling size and then by first item.
+///
+/// An item that no run labels gets -1, and so does one that is alone if `marks_singletons`.
+pub fn consensus(
+    labelings: &[&EncodedLabels],
+    objective: Objective,
+    marks_singletons: bool,
+    progress: &Progress,
+    runner: Runner,
+) -> Result<Vec<i64>> {
+    let ranked = best_first(labelings, objective, runner)?;
+    let runs = Runs::new(labelings, ranked[0], runner)?;
+    progress.reach(STEPS_OF_STARTS[0], STEPS_OF_STARTS[1]);
+    let starts = starts(&runs, &ranked);
+    let searches =
+        runner.for_steps(64 * runs.labels()).map(starts.iter().enumerate(), |(i, &start)| {
+            let report = |share: f64| {
+                let [before, all] =
+                    STEPS_OF_STARTS.map(|steps| (1000 * starts.len() * steps) as f64);
+                let searched = (i as f64 + share) / starts.len() as f64;
+                progress.reach((before + (all - before) * searched) as usize, all as usize);
+            };
+            Search::new(&runs, objective, start, runner)?.run(&ranked, report)
+        })?;
+    let best =
+        searches.into_iter().reduce(|best, next| if next.loss < best.loss { next } else { best });
+    numbered(
+        best.map_or_else(|| Ok(Vec::new()), |found| found.clusters_of_items(&runs))?,
+        marks_singletons,
+    )
+}
+
+/// The runs, from the one that agrees best with the others.
+fn best_first(runs: &[&EncodedLabels], objective: Objective, runner: Runner) -> Result<Vec<usize>> {
+    let (name, sign) = match objective {
+        Objective::Ari => ("adjusted_rand_score", -1.0),
+        Objective::Vi => ("variation_of_information", 1.0),
+    };
+    let measure = Measure::named(name, Options::default()).expect("both are measures");
+    let mut scores = memory::zeroed(runs.len() * runs.len())?;
+    let entries = Entries::StrictlyUpper;
+    let matrix = Pairwise { rows: runs, cols: runs, entries, measure, least_overlap: 0 };
+    matrix.run(&mut scores, &AtomicUsize::new(0), runner)?;
+    let losses =
+        memory::collect(scores.chunks(runs.len()).map(|row| sign * row.iter().sum::<f64>()))?;
+    let mut ranked = memory::collect(0..runs.len())?;
+    ranked.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
+    Ok(ranked)
+}
+
+/// As many as the size of the input allows, which no number of threads changes.
+fn starts(runs: &Runs, ranked: &[usize]) -> Vec<Start> {
+    let wanted = (LABELS_OF_ALL_STARTS / runs.labels().max(1)).clamp(1, MOST_STARTS);
+    // The result must be no worse than the best run that labels every item.
+    let first = ranked.iter().copied().find(|&run| runs.is_complete(run)).unwrap_or(ranked[0]);
+    let others = ranked.iter().copied().filter(|&run| run != first);
+    // The better half, spread out, since the very best runs are much alike.
+    let spread = others.step_by((ranked.len() / (2 * wanted)).max(1));
+    let mut starts: Vec<_> =
+        [first].into_iter().chain(spread).take(wanted).map(Start::Run).collect();
+    if wanted > 4 {
+        starts.push(Start::Together);
+    }
+    if runs.units() <= MOST_SINGLETONS {
+        starts.push(Start::Apart);
+    }
+    starts
+}
+
+fn numbered(clusters: Vec<Option<u32>>, marks_singletons: bool) -> Result<Vec<i64>> {
+    let len = clusters.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+    // The size of each cluster, and its first item.
+    let mut facts = memory::collect((0..len).map(|cluster| (Reverse(0), usize::MAX, cluster)))?;
+    for (item, cluster) in clusters.iter().enumerate() {
+        if let Some((size, first, _)) = cluster.map(|cluster| &mut facts[cluster as usize]) {
+            (size.0, *first) = (size.0 + 1, item.min(*first));
+        }
+    }
+    facts.sort_unstable();
+    let mut labels: Vec<i64> = memory::zeroed(len)?;
+    for (rank, &(Reverse(size), _, cluster)) in facts.iter().enumerate() {
+        labels[cluster] = if size == 1u32 && marks_singletons { -1 } else { rank as i64 };
+    }
+    memory::collect(clusters.iter().map(|cluster| cluster.map_or(-1, |own| labels[own as usize])))
+}

@@ -1,0 +1,357 @@
+"""Labels that stay in an engine give what the same columns give in memory."""
+
+import datetime as dt
+import decimal
+import pickle
+import warnings
+from functools import partial
+from pathlib import Path
+
+import dask.dataframe as dd
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import partiscore as ps
+from engines import ENGINES, spark_builder
+from helpers import noisy_pair, run_python
+from partiscore._counting import engine
+from partiscore._measures.registry import MEASURES
+
+SUMMARISED = [name for name, entry in MEASURES.items() if not entry.spec.needs_cells]
+RELATIVE = ["mutual_info_score", "adjusted_mutual_info_score"]
+ENTITY_ROWS = ["muc", "bcubed", "lea", "blanc", "exact"]
+RULES = ["drop", "label", "singletons", "raise"]
+QUICK = ["duckdb", "polars"]
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def named_engine(request):
+    with ENGINES[request.param]() as load:
+        yield request.param, load
+
+
+@pytest.fixture
+def load(named_engine):
+    """Puts an Arrow table into each engine in turn."""
+    return named_engine[1]
+
+
+@pytest.fixture(params=QUICK)
+def quick(request):
+    with ENGINES[request.param]() as load:
+        yield load
+
+
+def column(rng, codes, kind):
+    """Labels of one type with gaps, and the labels of the codes 1 and 2."""
+    names = {
+        "ids": [2**62 + code for code in range(60)],
+        "floats": [code / 2 - 1 for code in range(60)],
+        "text": [f"it's {code}" for code in range(60)],
+    }[kind]
+    gaps = [None, float("nan") if kind == "floats" else None]
+    share = rng.choice([0, 0.15])
+    labels = [gaps[rng.integers(2)] if rng.random() < share else names[code] for code in codes]
+    return pa.array(labels, pa.array(names).type), names[1], names[2]
+
+
+def seeded_case(seed):
+    rng = np.random.default_rng(seed)
+    n, kinds = rng.choice([3, 12, 150]), rng.permutation(["ids", "floats", "text"])
+    codes = noisy_pair(n, rng.choice([1, 4, 60]), seed, rng.choice([0, 0.3, 1]))
+    columns, options = {}, {"missing": RULES[rng.integers(3)]} if rng.random() < 0.7 else {}
+    for side, own, kind in zip(("true", "pred"), codes, kinds, strict=False):
+        columns[side], ignored, noise = column(rng, own, kind)
+        drawn = {"ignore": ignored, "noise": [noise, "absent"], "missing": RULES[rng.integers(4)]}
+        options |= {f"{name}_{side}": x for name, x in drawn.items() if rng.random() < 0.35}
+    columns["group"] = column(rng, rng.integers(0, 3, n), kinds[2])[0]
+    columns["weight"] = rng.integers(0, rng.choice([3, 2**40]), n).astype(rng.choice(["i8", "f8"]))
+    return pa.table(columns), options | ({"sample_weight": "weight"} if rng.random() < 0.4 else {})
+
+
+def outcome(call):
+    """A result or the kind of an error, and the warnings."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            found = call()
+        except ValueError as error:
+            return str(error)[:40], None
+    return found, sorted(str(each.message) for each in caught if each.category is ps.LabelWarning)
+
+
+def assert_same(call, table, frame):
+    (expected, warned), (found, own) = (outcome(partial(call, data=x)) for x in (table, frame))
+    assert own == warned
+    if isinstance(expected, (str, ps.Contingency)):
+        assert found == expected
+        return
+    assert list(found) == list(expected)
+    for key, values in expected.items():
+        if np.asarray(values).dtype.kind == "f":
+            near = pytest.approx(
+                values, rel=1e-12, abs=1e-30 if key in RELATIVE else 1e-12, nan_ok=True
+            )
+            assert found[key] == near, key
+        else:
+            assert found[key].tolist() == values.tolist()
+    if isinstance(found, ps.Report):
+        assert repr(found).splitlines()[0] == repr(expected).splitlines()[0]
+
+
+def assert_every_call(table, frame, options, has_cells=True):
+    calls = [
+        partial(ps.compare, "true", "pred", SUMMARISED),
+        partial(ps.compare_many, "true", ["pred"], SUMMARISED, by="group"),
+        partial(ps.compare_entities, "true", "pred", ENTITY_ROWS),
+    ]
+    if has_cells:
+        calls += [
+            partial(ps.Contingency, "true", "pred"),
+            partial(ps.compare_many, "true", {"a": "pred", "b": "true"}, "all", by="group"),
+            partial(ps.compare_entities, "true", "pred"),
+        ]
+    for call in calls:
+        assert_same(partial(call, **options), table, frame)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_seeded_cases(quick, seed, thorough):
+    for each in range(seed, 1200 if thorough else 60, 60):
+        table, options = seeded_case(each)
+        assert_every_call(table, quick(table), options, has_cells=each % 3 == 0)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {
+            "missing": "drop",
+            "ignore_true": 2**62 + 1,
+            "noise_pred": [-1, 0.5],
+            "sample_weight": "weight",
+        },
+        {"missing": "label", "missing_pred": "singletons", "noise_true": 2**62, "ignore_pred": 1},
+        {"missing_true": "singletons", "missing_pred": "drop"},
+    ],
+)
+def test_each_option_in_every_engine(load, options):
+    rng, (true, pred) = np.random.default_rng(0), noisy_pair(300, 9)
+    gap = partial(rng.choice, [True, False], 300, p=[0.1, 0.9])
+    table = pa.table({
+        "true": pa.array(2**62 + true, mask=gap()),
+        "pred": pa.array(np.where(gap(), np.nan, pred / 2 - 1), mask=gap()),
+        "group": pa.array(rng.choice(["a", "B", "é"], 300), mask=gap()),
+        "weight": rng.integers(0, 2**33, 300),
+    })  # fmt: skip
+    assert_every_call(table, load(table), options, has_cells="sample_weight" in options)
+
+
+def test_names_stay_names(load):
+    names = ['it\'s "a.b"; DROP TABLE x --', "^n$ `*`", "size"]
+    table = pa.table([*noisy_pair(50, 4), [[0]] * 50], names)
+    assert_same(partial(ps.compare, *names[:2], ["ari"]), table, frame := load(table))
+    with pytest.raises(TypeError, match="labels_pred holds List"):
+        ps.compare(names[0], "size", data=frame)
+    with pytest.raises(ValueError, match="did you mean 'size'"):
+        ps.compare(names[0], "sise", data=frame)
+
+
+def test_labels_of_other_types(load):
+    labels = {
+        "flag": [True, False],
+        "day": [dt.date(2020, 1, 1), dt.date(2020, 1, 2)],
+        "time": [dt.datetime(2020, 1, 1, hour, tzinfo=dt.timezone.utc) for hour in (1, 2)],
+        "amount": [decimal.Decimal("-1.0"), decimal.Decimal("2.5")],
+        "narrow": np.array([0.1, 2], "f4"),
+    }
+    table = pa.table({"pred": [0, 1, 1, 2], **{k: [*x, *x] for k, x in labels.items()}})
+    frame = load(table)
+    for name, (first, _) in labels.items():
+        call = partial(ps.compare, name, "pred", ["ari"], ignore_true=[first, "x", 2**70])
+        assert_same(call, table, frame)
+
+
+@pytest.mark.parametrize(
+    ("weights", "words"),
+    [
+        ([1.0, -1.0], "non-negative"),
+        ([1.0, None], "missing"),
+        ([1.0, float("nan")], "missing"),
+        ([1.0, float("inf")], "infinite"),
+        ([2**53 + 1, 0], r"2\*\*53"),
+        ([2**53, 1], r"2\*\*53"),
+        (["1", "2"], "only numbers"),
+        ([0, 0], "no items are left"),
+    ],
+)
+def test_bad_weights(load, named_engine, weights, words):
+    frame = load(pa.table({"true": [0, 1], "weight": weights}))
+    for measure in ("ari", "accuracy") if named_engine[0] in QUICK else ["ari"]:
+        with pytest.raises(ValueError, match=words):
+            ps.compare("true", "true", measure, data=frame, sample_weight="weight")
+
+
+@pytest.mark.parametrize("weights", [[0.5, 0.5, 1, 2], [0.25, 3, 1, 2], [True, True, False, True]])
+def test_weights_that_are_no_counts(quick, weights):
+    table = pa.table({"true": [0, 0, 1, 1], "pred": [5, 5, 5, 6], "weight": weights})
+    for options in ({}, {"noise_true": 0}):
+        call = partial(ps.compare, "true", "pred", sample_weight="weight", **options)
+        assert_same(call, table, quick(table))
+
+
+@pytest.mark.parametrize("size", [10**3, 10**7, 10**10])
+def test_mutual_information_keeps_its_digits_near_zero(quick, size):
+    table = pa.table(
+        {"t": [0, 0, 1, 1], "p": [0, 1, 0, 1], "n": [size + 1, size, 3 * size, 3 * size]}
+    )
+    assert_same(partial(ps.compare, "t", "p", RELATIVE, sample_weight="n"), table, quick(table))
+
+
+@pytest.mark.parametrize(
+    ("true", "options"),
+    [
+        (["-1", "-1", "a"], {"noise_true": -1}),
+        ([-1, -1, 2], {"ignore_true": "-1"}),
+        (np.linspace(0.1, 0.9, 30), {}),
+        ([1.0, float("inf"), 2.0], {}),
+        (pa.array(["a", "b", "b"]).dictionary_encode(), {"noise_true": ["b", "z"]}),
+        (
+            pa.array([2**64 - 1, 2**64 - 2, None], pa.uint64()),
+            {"ignore_true": 2**64 - 1, "missing": "label"},
+        ),
+        (pa.nulls(3), {"missing": "singletons", "noise_true": -1}),
+    ],
+)
+def test_warnings_and_errors_are_those_in_memory(quick, true, options):
+    table = pa.table({"true": true, "pred": np.arange(len(true)) % 2})
+    assert_same(partial(ps.compare, "true", "pred", **options), table, quick(table))
+
+
+def test_what_an_engine_cannot_do(quick, monkeypatch):
+    table = pa.table({"true": [0, 1, 1], "pred": [0, 0, 1]})
+    frame = quick(table)
+    with pytest.raises(ValueError, match="join in the engine"):
+        ps.compare("true", "pred", data=frame, align="id")
+    with pytest.raises(TypeError, match="must name a column"):
+        ps.compare("true", [0, 0, 1], data=frame)
+    with pytest.raises(TypeError, match="data="):
+        ps.compare_many([0, 0, 1], frame)
+    for measure in ("ari", "accuracy"):
+        with pytest.raises(ValueError, match="no items are left"):
+            ps.compare_many("true", ["pred"], measure, data=quick(table[:0]))
+    monkeypatch.setattr(engine, "MOST_CELLS", 2)
+    with pytest.raises(ValueError, match=r"3 cells.*leave out clustering_accuracy_score,"):
+        ps.compare("true", "pred", ["ari", "accuracy"], data=frame)
+    with pytest.raises(ValueError, match="leave out ceaf_e, conll"):
+        ps.compare_entities("true", "pred", data=frame)
+
+
+def test_a_report_of_a_summary_has_all_but_its_table(quick):
+    table = pa.table({"true": [0, 1, 1, None], "pred": [0, 0, 1, 1]})
+    report = ps.compare("true", "pred", data=quick(table), missing="drop")
+    stored = pickle.dumps(report)
+    assert b"partiscore._" not in stored
+    assert repr(pickle.loads(stored)) == repr(
+        ps.compare("true", "pred", data=table, missing="drop")
+    )
+    with pytest.raises(ValueError, match=r"Contingency\(.*data="):
+        report.table  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    "kind", [dict, pd.DataFrame, pl.DataFrame, pa.table, lambda x: dd.from_dict(x, 2)]
+)
+def test_frames_in_memory_go_the_usual_way(kind):
+    true, pred = noisy_pair(50, 4)
+    frame = kind({"true": true, "pred": pred, "weight": pred + 1})
+    assert ps.Contingency("true", "pred", data=frame) == ps.Contingency(true, pred)
+    found = ps.compare_many("true", "pred", data=frame, by="pred", sample_weight="weight")
+    assert found == ps.compare_many(true, {"pred": pred}, by=pred, sample_weight=pred + 1)
+
+
+@pytest.mark.parametrize("measures", [["ari"], SUMMARISED])
+def test_a_summary_reads_the_source_once(measures):
+    true, pred = noisy_pair(1000, 30)
+    seen = []
+
+    def watched(labels):
+        seen.append(len(labels))
+        return labels
+
+    database = duckdb.connect()
+    database.create_function(
+        "watched", watched, ["BIGINT"], "BIGINT", type="arrow", side_effects=True
+    )
+    table = pa.table({"t": true, "p": pred})
+    in_duckdb = database.from_arrow(table).select("watched(t) AS t, p")
+    in_polars = pl.from_arrow(table).lazy().map_batches(watched)
+    for frame in (in_duckdb, in_polars):
+        seen.clear()
+        ps.compare("t", "p", measures, data=frame)
+        assert sum(seen) == 1000
+
+
+def test_the_rows_fetched_do_not_grow_with_the_clusters(quick, monkeypatch):
+    fetch, lengths = engine.Cells.fetch, []
+    monkeypatch.setattr(engine.Cells, "fetch", lambda *x: lengths.append(len(y := fetch(*x))) or y)
+    for n in (600, 60_000):
+        frame = quick(pa.table({"t": np.arange(n) // 3, "p": np.arange(n) // 2}))
+        ps.compare("t", "p", SUMMARISED, data=frame)
+        ps.compare_entities("t", "p", ENTITY_ROWS, data=frame)
+    assert lengths[:2] == lengths[2:]
+    assert max(lengths) < 10
+
+
+def test_an_engines_own_failure_is_its_own_exception():
+    with pytest.raises(duckdb.ConversionException):
+        ps.compare("t", "t", data=duckdb.sql("SELECT ('x' || i)::INT AS t FROM range(9) r(i)"))
+    with pytest.raises(pl.exceptions.InvalidOperationError):
+        ps.compare("t", "t", data=pl.LazyFrame({"t": ["x"]}).cast(pl.Int64))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "duckdb.sql('SELECT i % 7 AS t FROM range(10000000000000) r(i)')",
+        "pl.concat([pl.LazyFrame({'t': range(10**6)})] * 4000)",
+    ],
+    ids=QUICK,
+)
+def test_ctrl_c_in_an_engine(frame):
+    printed = run_python(f"""
+        import duckdb, os, polars as pl, signal, threading, time, partiscore as ps
+        ps.compare("t", "t", data=duckdb.sql("SELECT 1 AS t"))
+        frame = {frame}
+        def press(busy=time.process_time() + 2):
+            # By the work done, so that the query is under way however loaded the machine is.
+            while time.process_time() < busy:
+                time.sleep(0.05)
+            os.kill(os.getpid(), signal.SIGINT)
+        threading.Thread(target=press, daemon=True).start()
+        try:
+            ps.compare("t", "t", "ari", data=frame)
+        except KeyboardInterrupt:
+            print("stopped", flush=True)
+        os._exit(0)
+    """)
+    assert printed.endswith("stopped")  # DuckDB may draw its progress bar before
+
+
+def test_spark_connect():
+    spark_builder()
+    printed = run_python("""
+        import engines, partiscore as ps, pyarrow as pa
+        builder = engines.spark_builder().config("spark.connect.grpc.binding.address", "127.0.0.1")
+        with builder.remote("local[1]").getOrCreate() as session:
+            table = pa.table({"t": [0, 0, 1, 1, None], "p.q": ["a", "a", "a", "b", "b"]})
+            frame = session.createDataFrame(table)
+            first, second = (ps.compare("t", "p.q", data=x, missing="drop") for x in (table, frame))
+            print("connect" in type(frame).__module__, repr(first) == repr(second))
+    """, PYTHONPATH=str(Path(__file__).parent))  # fmt: skip
+    assert printed.endswith("True True")

@@ -1,0 +1,77 @@
+"""Scorers, and the choice of a setting where there is noise or a precomputed matrix."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator
+from sklearn.cluster import DBSCAN, KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics import pairwise_distances
+from sklearn.model_selection import GridSearchCV, cross_validate
+
+import partiscore as ps
+
+X, Y = make_blobs(150, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
+
+
+@pytest.mark.parametrize("measure", ["ari", "vi", ps.normalized_information_distance])
+def test_a_search_finds_the_best_in_either_direction(measure):
+    search = GridSearchCV(
+        KMeans(random_state=0), {"n_clusters": [2, 3, 6]}, scoring=ps.make_scorer(measure)
+    )
+    assert search.fit(X, Y).best_params_ == {"n_clusters": 3}
+    stored = pickle.dumps(search)
+    assert b"partiscore._" not in stored
+    assert pickle.loads(stored).score(X, Y) == search.score(X, Y)
+
+
+def test_a_clusterer_without_predict_is_cloned_and_fitted():
+    model, scorer = DBSCAN(eps=0.5), ps.make_scorer(["ari", "vi"], noise_pred=-1)
+    expected = ps.compare(Y, DBSCAN(eps=0.5).fit_predict(X), noise_pred=-1)
+    assert scorer(model, X, Y) == {"ari": expected["ari"], "vi": -expected["vi"]}
+    assert not hasattr(model, "labels_")
+    found = cross_validate(model, X, Y, cv=2, scoring=ps.make_scorer({"mine": "ami"}))
+    assert found["test_mine"].shape == (2,)
+
+
+@pytest.mark.parametrize(
+    ("measure", "options"),
+    [("expected_mutual_information", {}), ("arj", {}), ([], {}), ("ari", {"missing": "skip"})],
+)
+def test_a_bad_scorer_is_refused_when_it_is_made(measure, options):
+    with pytest.raises(ValueError, match="make_scorer"):
+        ps.make_scorer(measure, **options)
+
+
+def test_a_setting_that_is_all_noise_cannot_win():
+    settings = {"param": "eps", "n_runs": 5, "random_state": 0}
+    found = ps.select_n_clusters(DBSCAN(), X, [0.01, 0.3, 3], noise=-1, **settings)
+    assert found.best == 3
+    assert np.isnan(found.index[0])
+    assert np.isnan(ps.select_n_clusters(DBSCAN(), X, [0.01, 3], ignore=-1, **settings).index[0])
+
+
+class Tagged(BaseEstimator):
+    def __init__(self, n_clusters=2):
+        self.n_clusters = n_clusters
+
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = True
+        return tags
+
+    def fit_predict(self, distances):
+        return by_distances(distances, self.n_clusters, 0)
+
+
+def by_distances(distances, eps, seed):
+    return DBSCAN(eps, metric="precomputed").fit_predict(distances)
+
+
+def test_a_subsample_of_a_precomputed_matrix_cuts_both_axes():
+    distances = pairwise_distances(X)
+    assert ps.select_n_clusters(by_distances, distances, [3], n_runs=3, precomputed=True).index == 1
+    assert ps.select_n_clusters(Tagged(), distances, [3], n_runs=3).index == 1
+    with pytest.raises(ValueError, match="square"):
+        ps.select_n_clusters(by_distances, X, [3], precomputed=True)
