@@ -1,9 +1,24 @@
 site_name: partiscore
 strict: true
-theme: readthedocs
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false  # no request leaves the site
+  features: [content.code.copy, navigation.sections, navigation.footer, search.highlight]
+
+extra_css: [style.css]
+extra:
+  generator: false
 
 nav:
   - index.md
+  - installing.md
+  - Tutorials:
+      - tutorials/cells.md
+      - tutorials/linkage.md
+      - tutorials/masks.md
+      - tutorials/benchmark.md
   - Questions:
       - from-sklearn.md
       - which-measure.md
@@ -11,14 +26,20 @@ nav:
       - intervals.md
       - differences.md
       - stability.md
+      - consensus.md
   - Fields:
       - objects.md
       - entities.md
       - communities.md
+      - memberships.md
   - Reference:
       - inputs.md
+      - engines.md
       - command.md
+      - plots.md
       - measures.md
+      - study.md
+      - glossary.md
       - api.md
       - performance.md
       - numerics.md
@@ -35,7 +56,10 @@ validation:
   omitted_files: warn
 
 markdown_extensions:
+  - l2m4m:LaTeX2MathMLExtension
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
+  - toc: { permalink: true }
 
 plugins:
   - search
