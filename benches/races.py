@@ -302,6 +302,108 @@ def covers(seed: int, scale: float) -> Iterator[Race]:
 
 
 @race
+def small_runs(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.ensemble(seed, runs=300, n=2_000)
+
+    def count_all() -> object:
+        return [np.bincount(20 * a + b) for a, b in itertools.combinations(runs, 2)]
+
+    yield "all-pairs AMI against `bincount`", partial(ps.pairwise_scores, runs), count_all, 2
+
+
+@race
+def report(seed: int, scale: float) -> Iterator[Race]:
+    pair = workloads.make("tiny", seed)
+    ami = partial(ps.adjusted_mutual_info_score, *pair)
+    yield "`compare` against our AMI", partial(ps.compare, *pair), ami, 0.25
+
+
+@race
+def names(seed: int, scale: float) -> Iterator[Race]:
+    rng, n = np.random.default_rng(seed), 1_000_000
+    true, pred = pl.Series(workloads.uuids(rng, n), dtype=pl.String), rng.integers(1_000, size=n)
+    yield (
+        "sorted labels against Polars",
+        lambda: ps.Contingency(true, pred).true_labels,
+        lambda: true.unique().sort().to_list(),
+        1,
+    )
+
+
+@race
+def crowded(seed: int, scale: float) -> Iterator[Race]:
+    from ortools.graph.python.linear_sum_assignment import SimpleLinearSumAssignment
+
+    n = int(200_000 * scale)
+    true, pred = np.random.default_rng(seed).integers(n // 30, size=(2, n))
+    cells = ps.Contingency(true, pred).to_sparse().tocoo()
+    sizes = np.bincount(true)[cells.row] + np.bincount(pred)[cells.col]
+    costs = (-2e9 * cells.data / sizes).astype(np.int64)
+
+    def solve() -> object:
+        solver = SimpleLinearSumAssignment()
+        solver.add_arcs_with_cost(cells.row, cells.col, costs)
+        return solver.solve()
+
+    yield (
+        "`compare_entities` against OR-Tools",
+        partial(ps.compare_entities, true, pred),
+        solve,
+        0.5,
+    )
+
+
+@race
+def engine(seed: int, scale: float) -> Iterator[Race]:
+    with duckdb.connect() as database:
+        database.sql(workloads.records_sql(5_000_000 + seed)).create("records")
+        records, measures = database.table("records"), ["ari", "ami", "bcubed_f_score"]
+        yield (
+            "three scores against DuckDB's `GROUP BY`",
+            partial(ps.compare, "entity", "linked", measures, data=records),
+            lambda: records.aggregate("count(*) AS n", "entity, linked").max("n").fetchall(),
+            0.2,
+        )
+
+
+@race
+def consensus(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.kmeans_runs(seed, int(100_000 * scale))
+    wide = runs.astype(np.int64)
+
+    def count_all() -> object:
+        return [np.bincount(20 * a + b) for a, b in itertools.combinations(wide, 2)]
+
+    yield (
+        "labels against `bincount` of all pairs",
+        partial(ps.consensus_labels, runs),
+        count_all,
+        0.5,
+    )
+
+
+@race
+def linkers(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.linkage_runs(seed)[1]
+
+    def count_all() -> object:
+        return [len(group_by(*pair)) for pair in itertools.combinations(runs, 2)]
+
+    yield "labels against Polars on all pairs", partial(ps.consensus_labels, runs), count_all, 0.5
+
+
+@race
+def memberships(seed: int, scale: float) -> Iterator[Race]:
+    true, pred = workloads.memberships(seed, int(1_000_000 * scale))
+    yield (
+        "three scores against three products",
+        partial(ps.compare_memberships, true, pred),
+        lambda: [a.T @ b for a, b in ((true, true), (pred, pred), (true, pred))],
+        0.5,
+    )
+
+
+@race
 def command(seed: int, scale: float) -> Iterator[Race]:
     rng = np.random.default_rng(seed)
     with tempfile.TemporaryDirectory() as folder:
