@@ -15,11 +15,20 @@ env:
 
 jobs:
   wheel:
-    name: ${{ matrix.target }}
+    name: ${{ matrix.target }}, Python ${{ matrix.python }}
     runs-on: ${{ matrix.runner }}
     strategy:
       fail-fast: false
       matrix:
+        # The first wheel serves every Python with a GIL.
+        python: ["3.13", "3.14t"]
+        target:
+          - x86_64-unknown-linux-gnu
+          - aarch64-unknown-linux-gnu
+          - x86_64-apple-darwin
+          - aarch64-apple-darwin
+          - x86_64-pc-windows-msvc
+          - aarch64-pc-windows-msvc
         include:
           - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
           - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
@@ -34,19 +43,19 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.13"
+          python-version: ${{ matrix.python }}
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
           manylinux: auto
-          args: --release --out dist
+          args: --release --out dist --interpreter ${{ matrix.python }}
       - name: Test the wheel
         run: |
           python -m pip install dist/*.whl ${{ env.TEST_PACKAGES }}
           python -m pytest ${{ env.TESTS }}
       - uses: actions/upload-artifact@v7
         with:
-          name: wheel-${{ matrix.target }}
+          name: wheel-${{ matrix.target }}-${{ matrix.python }}
           path: dist
 
   source:
