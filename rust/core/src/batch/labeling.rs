@@ -20,8 +20,8 @@ impl EncodedLabels {
         let interned = encode(column, runner)?;
         let ids = interned.ids.iter();
         let codes: Box<dyn Keys> = match interned.keys.len() {
-            ..=0x100 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u8))?)),
-            0x101..=0x1_0000 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u16))?)),
+            ..=0x80 => Box::new(Numbers(memory::collect(ids.map(|&id| id as i8))?)),
+            0x81..=0x1_0000 => Box::new(Numbers(memory::collect(ids.map(|&id| id as u16))?)),
             _ => Box::new(Numbers(interned.ids)),
         };
         Ok((Self { codes, len: interned.keys.len(), treatments: Vec::new() }, interned.keys))

@@ -49,6 +49,11 @@ pub trait Keys: Send + Sync {
     fn in_place(&self) -> Option<&[Key]> {
         None
     }
+
+    /// All keys, if they lie in memory as bytes.
+    fn in_bytes(&self) -> Option<&[i8]> {
+        None
+    }
 }
 
 /// Reads blocks of a column, without a copy where it can.

@@ -14,6 +14,11 @@ pub trait Number: bytemuck::Pod + Send + Sync {
     fn as_keys(_numbers: &[Self]) -> Option<&[Key]> {
         None
     }
+
+    /// The same memory as signed bytes, if each is a number's key.
+    fn as_bytes(_numbers: &[Self]) -> Option<&[i8]> {
+        None
+    }
 }
 
 macro_rules! integers {
@@ -26,6 +31,10 @@ macro_rules! integers {
 
             fn as_keys(numbers: &[Self]) -> Option<&[Key]> {
                 (size_of::<Self>() == size_of::<Key>()).then(|| bytemuck::cast_slice(numbers))
+            }
+
+            fn as_bytes(numbers: &[Self]) -> Option<&[i8]> {
+                (Self::MIN.key() == i8::MIN.key()).then(|| bytemuck::cast_slice(numbers))
             }
         }
     )*};
@@ -78,5 +87,9 @@ impl<T: Number, S: Deref<Target = [T]> + Send + Sync> Keys for Numbers<S> {
 
     fn in_place(&self) -> Option<&[Key]> {
         T::as_keys(&self.0)
+    }
+
+    fn in_bytes(&self) -> Option<&[i8]> {
+        T::as_bytes(&self.0)
     }
 }

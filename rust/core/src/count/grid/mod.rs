@@ -54,7 +54,12 @@ fn count_within(
         tasks,
         || Layer::new(window.cells()),
         |layer, items| {
-            if !count_items(columns, items, window, layer, runner.level())? {
+            let are_inside = if let [Some(truth), Some(pred)] = columns.map(Keys::in_bytes) {
+                count_bytes([&truth[items.clone()], &pred[items]], window, layer, runner.level())?
+            } else {
+                count_items(columns, items, window, layer, runner.level())?
+            };
+            if !are_inside {
                 outside.store(true, Relaxed);
             }
             Ok(())
@@ -99,6 +104,41 @@ fn count_items(
                     layer.increment(cells)?;
                 }
                 layer.increment(rest)?;
+            }
+            Ok(true)
+        },
+    )
+}
+
+/// The same for keys of one byte, which need neither widening to 64 bits nor fetching ahead.
+fn count_bytes(
+    [truth, pred]: [&[i8]; 2],
+    window: Window,
+    layer: &mut Layer,
+    level: Level,
+) -> Result<bool> {
+    let [height, width] = window.spans.map(|span| span as u32);
+    // A window lies close to its keys, so offsets that wrap in 32 bits cannot land inside it.
+    let [first_row, first_col] = window.firsts.map(|first| first as u32);
+    level.run(
+        #[inline(always)]
+        || {
+            let mut buffer = Aligned([0; BLOCK]);
+            for (truth, pred) in truth.chunks(BLOCK).zip(pred.chunks(BLOCK)) {
+                let (cells, mut last_row, mut last_col) = (&mut buffer.0[..truth.len()], 0, 0);
+                for ((cell, &truth), &pred) in cells.iter_mut().zip(truth).zip(pred) {
+                    let row = (truth as u32).wrapping_sub(first_row);
+                    let col = (pred as u32).wrapping_sub(first_col);
+                    (last_row, last_col) = (last_row.max(row), last_col.max(col));
+                    *cell = row.wrapping_mul(width).wrapping_add(col);
+                }
+                if last_row >= height || last_col >= width {
+                    return Ok(false);
+                } else if is_uniform(cells) {
+                    layer.add(cells[0], cells.len() as u64)?;
+                } else {
+                    layer.increment(cells)?;
+                }
             }
             Ok(true)
         },
