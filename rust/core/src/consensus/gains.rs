@@ -8,7 +8,7 @@
 use super::Objective;
 use super::runs::{Run, Runs};
 use super::tables::{Cell, Group, NEW, Tables};
-use crate::exec::simd::Level;
+use crate::exec::simd::{Level, bit_mask, set_bits};
 use crate::math::ExactSum;
 use crate::{Result, memory};
 
@@ -171,8 +171,10 @@ pub(super) struct Judge<'a> {
     /// The least of ARI's denominators. It is infinite where affinities are exact.
     least_room: f64,
     /// For each block of clusters and each line, their pulls on one more item. Empty unless
-    /// clusters are few.
-    dense: Vec<[f64; BLOCK]>,
+    /// clusters are few. In 32 bits they stay in cache, and `error` covers the rounding.
+    dense: Vec<[f32; BLOCK]>,
+    /// For each block of clusters, their pushes on one more item in the runs without gaps.
+    dense_pushes: Vec<[f64; BLOCK]>,
     level: Level,
     /// A group wavers if its second choice has this share of its first's affinity.
     close: f64,
@@ -192,20 +194,25 @@ impl<'a> Judge<'a> {
         }))?;
         let (whole, gapped): (Vec<_>, _) =
             (0..runs.len()).partition(|&run| tables.runs.is_complete(run));
-        let complete = whole.iter().map(|&run| weights[run][1]).sum();
+        let complete: f64 = whole.iter().map(|&run| weights[run][1]).sum();
         let all_pulls = weights.iter().map(|weights| weights[0]).sum();
         let (lines, blocks) = (&tables.runs.run_of_line, tables.sizes.len().div_ceil(BLOCK));
         let are_few =
             blocks * BLOCK * lines.len() <= (4 * tables.runs.labels()).min(MOST_DENSE_PULLS);
-        let mut dense: Vec<[f64; BLOCK]> =
+        let mut dense: Vec<[f32; BLOCK]> =
             memory::zeroed(if are_few { blocks * lines.len() } else { 0 })?;
         for (line, &run) in lines.iter().enumerate().take(dense.len()) {
             for cell in tables.cells(line as u32) {
                 let (block, place) = (cell.cluster as usize / BLOCK, cell.cluster as usize % BLOCK);
                 dense[block * lines.len() + line][place] =
-                    weights[run as usize][0] * loss.joining(1, cell.count);
+                    (weights[run as usize][0] * loss.joining(1, cell.count)) as f32;
             }
         }
+        let push = |cluster: usize| complete * loss.joining(1, tables.size(cluster as u32));
+        let dense_pushes = memory::collect(
+            (0..if are_few { blocks } else { 0 })
+                .map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
+        )?;
         Ok(Self {
             loss,
             tables,
@@ -215,6 +222,7 @@ impl<'a> Judge<'a> {
             all_pulls,
             least_room,
             dense,
+            dense_pushes,
             level,
             close: 1.0 - margin,
         })
@@ -222,8 +230,7 @@ impl<'a> Judge<'a> {
 
     /// The best move of a group that lies in the cluster `from`.
     pub fn best_move(&self, group: &Group, from: u32, scratch: &mut Scratch) -> Verdict {
-        let is_linear = self.loss.objective == Objective::Ari || group.items == 1;
-        let met = if is_linear && !self.dense.is_empty() {
+        let met = if self.suits_vectors(group) {
             self.gather_pulls_as_vectors(group, from, scratch)
         } else {
             self.gather_pulls(group, from, scratch)
@@ -265,11 +272,21 @@ impl<'a> Judge<'a> {
     #[inline]
     fn error(&self, group: &Group, size: u32) -> f64 {
         let pairs = f64::from(group.items) * f64::from(size);
-        if pairs < self.least_room {
-            4.0 * pairs * self.all_pulls * (pairs / self.least_room)
-        } else {
-            f64::INFINITY
+        if pairs >= self.least_room {
+            return f64::INFINITY;
         }
+        let of_gradient = 4.0 * pairs * self.all_pulls * (pairs / self.least_room);
+        if !self.suits_vectors(group) {
+            return of_gradient;
+        }
+        let most_pull = self.all_pulls * self.loss.joining(group.items, size);
+        of_gradient + most_pull * (group.shares.len() + 3) as f64 * f64::from(f32::EPSILON)
+    }
+
+    /// Whether clusters are few, and each pull is proportional to the items of its share.
+    #[inline]
+    fn suits_vectors(&self, group: &Group) -> bool {
+        !self.dense.is_empty() && (self.loss.objective == Objective::Ari || group.items == 1)
     }
 
     #[inline]
@@ -336,36 +353,40 @@ impl<'a> Judge<'a> {
         met
     }
 
-    /// The same, where a pull is proportional to the items of the share.
+    /// The same for a group that suits vectors. It meets only the clusters that come close.
     fn gather_pulls_as_vectors(&self, group: &Group, from: u32, scratch: &mut Scratch) -> usize {
         let own_block = self.block_of_pulls(group, from as usize / BLOCK);
-        let shares = group
-            .shares
-            .iter()
-            .map(|&(run, line, items)| (self.weights[run as usize][0], line, items));
-        let staying = if self.loss.objective == Objective::Ari {
-            own_block[from as usize % BLOCK]
-                - shares.map(|(weight, _, items)| weight * f64::from(items).powi(2)).sum::<f64>()
+        let weight = |run: u32| self.weights[run as usize][0];
+        let staying = if self.loss.objective == Objective::Vi {
+            let pull = |&(run, line, _): &_| {
+                weight(run) * self.loss.joining(1, self.tables.count(line, from) - 1)
+            };
+            group.shares.iter().map(pull).sum()
+        } else if group.is_in_one_line_of_each_run {
+            own_block[from as usize % BLOCK] - self.all_pulls * f64::from(group.items).powi(2)
         } else {
-            shares
-                .map(|(weight, line, items)| {
-                    weight * self.loss.joining(items, self.tables.count(line, from) - items)
-                })
-                .sum()
+            let on_itself = |&(run, _, items): &(_, _, u32)| weight(run) * f64::from(items).powi(2);
+            own_block[from as usize % BLOCK] - group.shares.iter().map(on_itself).sum::<f64>()
         };
         (scratch.pulls[from as usize], scratch.met[0]) = (staying, from);
-        let (mut met, mut first) = (1, 0);
-        while first < self.too_small_from(group, from, met, scratch) {
-            let block = first as usize / BLOCK;
-            let pulls = if block == from as usize / BLOCK {
-                own_block
-            } else {
-                self.block_of_pulls(group, block)
-            };
-            for (cluster, pull) in (first..).zip(pulls).filter(|x| x.1 > 0.0 && x.0 != from) {
-                (scratch.pulls[cluster as usize], scratch.met[met], met) = (pull, cluster, met + 1);
+        let staying = staying - self.push(group, from, from);
+        let least = staying.min(self.close * staying) - self.error(group, self.tables.size(0));
+        let (mut met, items) = (1, f64::from(group.items));
+        for (block, pushes) in self.dense_pushes.iter().enumerate() {
+            let first = (block * BLOCK) as u32;
+            if self.all_pulls * self.loss.joining(group.items, self.tables.size(first)) < least {
+                break;
             }
-            first += BLOCK as u32;
+            let is_own = block == from as usize / BLOCK;
+            let pulls = if is_own { own_block } else { self.block_of_pulls(group, block) };
+            let is_rival = |i: usize| (pulls[i] > 0.0) & (pulls[i] - items * pushes[i] >= least);
+            for place in set_bits(bit_mask(BLOCK, is_rival)) {
+                let cluster = first + place as u32;
+                if cluster != from {
+                    (scratch.pulls[cluster as usize], scratch.met[met]) = (pulls[place], cluster);
+                    met += 1;
+                }
+            }
         }
         met
     }
@@ -375,14 +396,14 @@ impl<'a> Judge<'a> {
         self.level.run(
             #[inline(always)]
             || {
-                let mut sums = [0.0; BLOCK];
+                let mut sums = [0.0f32; BLOCK];
                 for &(_, line, items) in &group.shares {
                     let pulls = &of_lines[line as usize];
                     for i in 0..BLOCK {
-                        sums[i] += f64::from(items) * pulls[i];
+                        sums[i] += items as f32 * pulls[i];
                     }
                 }
-                sums
+                sums.map(f64::from)
             },
         )
     }

@@ -35,6 +35,8 @@ pub(super) struct Group {
     pub shares: Vec<(u32, u32, u32)>,
     /// The items that each run labels.
     pub seen: Vec<u32>,
+    /// Whether it is a unit that no run leaves out or alone.
+    pub is_in_one_line_of_each_run: bool,
     /// For each line, one more than its position among the shares. Zero between uses.
     positions: Vec<u32>,
 }
@@ -47,9 +49,12 @@ impl Group {
         self.seen.clear();
         self.seen.extend(lines.iter().map(|&line| if line == UNSEEN { 0 } else { items }));
         self.shares.clear();
-        self.shares.extend(
-            (0..).zip(lines).filter(|x| *x.1 < ALONE).map(|(run, &line)| (run, line, items)),
-        );
+        self.shares.extend(lines.iter().enumerate().map(|(run, &line)| (run as u32, line, items)));
+        self.is_in_one_line_of_each_run =
+            lines.iter().fold(0, |last, &line| line.max(last)) < ALONE;
+        if !self.is_in_one_line_of_each_run {
+            self.shares.retain(|share| share.1 < ALONE);
+        }
     }
 
     /// Makes this some units, each with its number of items.
@@ -62,7 +67,7 @@ impl Group {
         if self.positions.is_empty() {
             self.positions = memory::zeroed(runs.line_sizes.len())?;
         }
-        self.items = 0;
+        (self.items, self.is_in_one_line_of_each_run) = (0, false);
         self.shares.clear();
         self.seen.clear();
         self.seen.resize(runs.runs.len(), 0);
