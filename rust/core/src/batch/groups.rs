@@ -140,8 +140,12 @@ pub fn score_groups(
             return Err(Error::MalformedTable("a row has no group"));
         }
         let rows = &table.cells(runner)?.lines[0];
-        let cells = rows.iter().zip(0..).map(|(&row, cell)| (group_of[row as usize], cell));
-        (groups > 1).then(|| Buckets::<u32>::new(groups, cells, runner)).transpose()
+        u32::try_from(rows.len()).map_err(|_| Error::TooManyItems)?;
+        let stretches = rows.chunk_by(|a, b| a == b).scan(0, |end, row| {
+            let start = std::mem::replace(end, *end + row.len() as u32);
+            Some((group_of[row[0] as usize], [start, *end]))
+        });
+        (groups > 1).then(|| Buckets::new(groups, stretches, runner)).transpose()
     })?;
     runner.map_with(
         0..parts,

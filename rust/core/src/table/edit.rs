@@ -109,35 +109,51 @@ impl Table {
 
     /// The table of some of the cells. Its cost follows their number, however many lines there are.
     ///
+    /// Each stretch that is picked, from its first cell to past its last, lies in one row.
     /// `ranks` is working space that holds only zeros, before and after.
     pub(crate) fn part(
         &self,
-        picked: &[u32],
+        picked: &[[u32; 2]],
         ranks: &mut Vec<u32>,
         runner: Runner,
     ) -> Result<Self> {
         let all = self.cells(runner)?;
-        let counts = memory::collect(picked.iter().map(|&cell| all.counts[cell as usize]))?;
+        let stretches = picked.iter().map(|&[start, end]| start as usize..end as usize);
+        let mut counts = memory::with_capacity(stretches.clone().map(|cells| cells.len()).sum())?;
+        stretches.clone().for_each(|cells| counts.extend_from_slice(&all.counts[cells]));
         let (mut lines, mut sums, mut singletons): ([_; 2], [_; 2], [_; 2]) = Default::default();
         for side in 0..2 {
             runner.check()?;
             if ranks.len() < self.sums[side].len() {
                 *ranks = memory::zeroed(self.sums[side].len())?;
             }
-            let most = picked.len().min(self.sums[side].len());
-            let (mut olds, mut own_sums) =
-                (memory::with_capacity(most)?, memory::with_capacity(most)?);
-            lines[side] = memory::collect(picked.iter().zip(&counts).map(|(&cell, count)| {
-                let old = all.lines[side][cell as usize];
+            let most = counts.len().min(self.sums[side].len());
+            let (mut olds, mut own_sums) = (memory::with_capacity(most)?, memory::zeroed(most)?);
+            let mut line_of = |old: u32| {
                 if ranks[old as usize] == 0 {
                     olds.push(old);
-                    own_sums.push(0.0);
                     ranks[old as usize] = olds.len() as u32;
                 }
-                let line = ranks[old as usize] - 1;
-                own_sums[line as usize] += count;
-                line
-            }))?;
+                ranks[old as usize] - 1
+            };
+            let mut own = memory::with_capacity(counts.len())?;
+            for cells in stretches.clone() {
+                let (old_lines, counts) = (&all.lines[side][cells.clone()], &all.counts[cells]);
+                if side == 0 {
+                    let line = line_of(old_lines[0]);
+                    let sum: &mut f64 = &mut own_sums[line as usize];
+                    *sum = counts.iter().fold(*sum, |sum, count| sum + count);
+                    own.resize(own.len() + counts.len(), line);
+                } else {
+                    own.extend(old_lines.iter().zip(counts).map(|(&old, count)| {
+                        let line = line_of(old);
+                        own_sums[line as usize] += count;
+                        line
+                    }));
+                }
+            }
+            own_sums.truncate(olds.len());
+            lines[side] = own;
             olds.iter().for_each(|&old| ranks[old as usize] = 0);
             if !self.singletons[side].is_empty() {
                 singletons[side] =
