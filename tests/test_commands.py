@@ -234,6 +234,19 @@ COVERS = {
 }
 
 
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ("New York\tOslo\nRome\tBern\n", True),
+        ("a\tb # two towns\nc\td\n", False),
+        ("1\t2 3\n", False),
+    ],
+)
+def test_spaces_in_names_between_tabs_are_noticed(tmp_path, text, warns):
+    done = command(tmp_path, {"a": text}, "covers", "a", "a")
+    assert ("line 1 has tabs" in done.stderr) == warns
+
+
 def test_covers_by_community_and_by_node(tmp_path):
     true, pred = [{0, 1, 2, 3}, {3, 4, 5}, {5, 6, 7}], [{0, 1, 2}, {2, 3, 4, 5}, {4, 5, 6, 7}]
     expected = [pytest.approx(dict(ps.compare_covers(true, pred)))]

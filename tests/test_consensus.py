@@ -183,6 +183,20 @@ def test_few_large_clusters_reach_a_local_optimum(seed, measure):
     assert_local_optimum(runs, {}, measure)
 
 
+@pytest.mark.parametrize("measure", ["ari", "vi"])
+def test_no_item_of_seventy_large_clusters_gains_by_a_move(measure):
+    """Their pulls are added as vectors, in several blocks."""
+    rng, n = np.random.default_rng(0), 8000
+    place = rng.random(n) ** 1.5 * 70
+    runs = [(place + rng.normal(0, 0.4, n)).clip(0, 69).astype(int) for _ in range(6)]
+    labels = ps.consensus_labels(runs, measure=measure)
+    loss, order = loss_of(labels, runs, measure), np.argsort(place)
+    assert labels.max() > 32
+    for item, neighbour in zip(order[:-60:20], order[60::20], strict=True):
+        moved = np.where(np.arange(n) == item, labels[neighbour], labels)
+        assert loss_of(moved, runs, measure) >= loss - 1e-12
+
+
 def test_runs_in_the_columns_of_an_array_are_noticed():
     with pytest.warns(ps.LabelWarning, match="200 runs of 3 items"):
         ps.consensus_labels(np.tile(np.arange(200) % 4, (3, 1)).T)

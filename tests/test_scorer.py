@@ -52,6 +52,11 @@ def test_a_setting_that_is_all_noise_cannot_win():
     assert np.isnan(ps.select_n_clusters(DBSCAN(), X, [0.01, 3], ignore=-1, **settings).index[0])
 
 
+def test_a_scorer_refuses_what_gives_no_labels():
+    with pytest.raises(ValueError, match="neither predict nor fit_predict"):
+        ps.make_scorer("ari")(BaseEstimator(), X, Y)
+
+
 class Tagged(BaseEstimator):
     def __init__(self, n_clusters=2):
         self.n_clusters = n_clusters

@@ -25,7 +25,8 @@ class Requirement(NamedTuple):
     def parse(cls, text: str) -> Requirement:
         if not (found := _CONDITION.fullmatch(text.lower())):
             raise argparse.ArgumentTypeError(
-                f"{text!r} is not like 'ari>=0.9' or 'vi<=1'; in a shell, put it in quotes"
+                f"{text!r} is not like 'ari>=0.9' or 'vi<=1'; write decimals with a point, and in "
+                "a shell put it in quotes"
             )
         return cls(found[1], found[2], float(found[3]))
 

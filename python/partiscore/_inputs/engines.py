@@ -104,6 +104,7 @@ def refuse_engine(source: Any, name: str) -> None:
     ):
         way_out = (
             "pass its frame as data= to compare, compare_many, compare_entities or Contingency, "
-            "and name the columns, as in compare('truth', 'cluster', data=frame)"
+            "and name the columns, as in compare('truth', 'cluster', data=frame); "
+            "for any other call, collect it into a pandas or Polars frame first"
         )
         raise InvalidParameterError.of(name, "belongs to a query engine", way_out)

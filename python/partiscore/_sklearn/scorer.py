@@ -76,10 +76,12 @@ class _Scorer:
             raise InvalidParameterError.of("y", "is missing", "pass the true labels to the search")
         if hasattr(estimator, "predict"):
             labels = estimator.predict(X)
+        elif hasattr(estimator, "fit_predict"):
+            clone = require("sklearn.base", "sklearn", "make_scorer").clone
+            labels = clone(estimator).fit_predict(X)
         else:
-            labels = (
-                require("sklearn.base", "sklearn", "make_scorer").clone(estimator).fit_predict(X)
-            )
+            problem = "has neither predict nor fit_predict"
+            raise InvalidParameterError.of("estimator", problem, "end its pipeline in a clusterer")
         weights = {} if sample_weight is None else {"sample_weight": sample_weight}
         report = compare(y, labels, self._named, progress=False, **{**self._options, **weights})
         scores = {key: sign * report[key] for key, sign in self._signs.items()}

@@ -11,6 +11,7 @@ from partiscore._cli.messages import CommandError, say_warning
 
 _NUMBER = re.compile(r"-?\d+")
 _MARKS = re.compile(r'[,;|\[\]{}"]')
+_SPACED_NAME = re.compile(r"[^\W\d] +\w|\w +[^\W\d]")
 _LEAST_NODES = 6
 _MOST_TITLE_LINES = 3
 
@@ -22,12 +23,14 @@ class CoverFile(NamedTuple):
 
 
 def read_communities(lines: Iterable[str], path: str, is_by_node: bool) -> CoverFile:
-    rows = {}
+    rows, with_spaced_names = {}, []
     for number, line in enumerate(lines, 1):
         if (words := line.split()) and not words[0].startswith("#"):
             # A line may begin with the community's own name, as in the .cnl format.
             words = words[words[0].endswith((">", ":")) :]
             rows[number] = list(itertools.takewhile(lambda word: word != "#", words))
+            if "\t" in line and _SPACED_NAME.search(line.partition(" #")[0]):
+                with_spaced_names.append(number)
     if not any(rows.values()):
         raise CommandError(f"{path} has no communities")
     are_named = all(_is_name_and_numbers(words) for words in rows.values())
@@ -37,6 +40,11 @@ def read_communities(lines: Iterable[str], path: str, is_by_node: bool) -> Cover
             "the community's, or pass --by-node if it is a node's"
         )
     _check_words(rows, path)
+    if with_spaced_names:
+        say_warning(
+            f"{path}, line {with_spaced_names[0]} has tabs, and spaces separate too; "
+            "if a name holds a space, replace that with _"
+        )
     if not is_by_node:
         groups = list(rows.values())
         nodes = set(itertools.chain(*groups))

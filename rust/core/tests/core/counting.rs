@@ -152,6 +152,16 @@ proptest! {
     }
 
     #[test]
+    fn bytes_count_as_their_values(len in lengths(), first in shapes(), second in shapes()) {
+        let bytes = [first, second].map(|shape| shape.column(len).iter().map(|&key| key as i8).collect::<Vec<_>>());
+        let keys = bytes.each_ref().map(|column| column.iter().map(|&byte| Key::from(byte)).collect::<Vec<_>>());
+        let (expected, [truth, pred]) = (naive(&keys[0], &keys[1], |_| 1.0), bytes.map(Numbers));
+        for runner in runners() {
+            assert_counts(&count(&truth, &pred, None, runner).unwrap(), &expected, runner);
+        }
+    }
+
+    #[test]
     fn codes_lead_back_to_their_keys(len in lengths(), shape in shapes()) {
         let column = Numbers(shape.column(len));
         let interned = encode(&column, Runner::new(3)).unwrap();
