@@ -231,6 +231,21 @@ fn a_grid_larger_than_the_cache_counts_as_naive_code_does() {
 }
 
 #[test]
+fn rows_that_mostly_keep_to_one_column_count_as_naive_code_does() {
+    let mut stream = Stream(1);
+    let rows: Vec<Key> = (0..200_000).map(|_| stream.below(4000) as Key).collect();
+    let col = |row: &Key| if stream.below(10) < 8 { row / 2 } else { stream.below(4000) as Key };
+    let cols: Vec<Key> = rows.iter().map(col).collect();
+    let expected = naive(&rows, &cols, |_| 1.0);
+    let (truth, pred) = (Numbers(rows), Numbers(cols));
+    for runner in runners() {
+        let (counted, method) = count_by_any_method(&truth, &pred, None, runner).unwrap();
+        assert_eq!(method, Method::Banded);
+        assert_counts(&counted, &expected, runner);
+    }
+}
+
+#[test]
 fn keys_at_the_edges_of_32_bits_count_as_naive_code_does() {
     let spans = [(1 << 32) - 2, (1 << 32) - 1, 1 << 32, (1 << 32) + 1];
     let firsts = [Key::MIN, -1 << 31, 0, Key::MAX - (1 << 32) - 1];
