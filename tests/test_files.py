@@ -358,3 +358,9 @@ def test_comments_above_the_header_cost_no_row(tmp_path, top, sep):
 def test_comments_after_the_cells_cost_no_row(tmp_path, sep):
     text = lines(IDS, TRUE, [f"{label} # a note" for label in PRED], sep=sep, header=HEADER)
     right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))
+
+
+@pytest.mark.parametrize("sep", [",", " ", "   ", "\t"])
+def test_the_mark_of_comments_is_text_between_quotes(tmp_path, sep):
+    text = lines(IDS, TRUE, [f'"no#{label}"' for label in PRED], sep=sep, header=HEADER)
+    right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))

@@ -48,6 +48,11 @@ def separator_name(separator: str) -> str:
     return _NAMES.get(separator, repr(separator))
 
 
+def before_comment(mark: str) -> str:
+    """A pattern for the part of a line that precedes its comment. Quotes may hold the mark."""
+    return rf'^(?:"[^"]*"|[^{re.escape(mark)}])*'
+
+
 def find_layout(
     path: str,
     lines: Sequence[str],
@@ -57,7 +62,7 @@ def find_layout(
 ) -> TextLayout:
     """`fits` says whether a layout has the columns that were asked for."""
     if arguments.comment:
-        code = re.compile(rf'(?:"[^"]*"|[^{re.escape(arguments.comment)}])*')
+        code = re.compile(before_comment(arguments.comment))
         lines = [cast(re.Match[str], code.match(line))[0] for line in lines]
     starts = [i for i, line in enumerate(lines) if line.strip(SPACES + ",;|")]
     if arguments.no_header:

@@ -24,6 +24,7 @@ from partiscore._cli.reading.header import (
     NO_SEPARATOR,
     SPACES,
     TextLayout,
+    before_comment,
     find_layout,
 )
 from partiscore._cli.reading.headings import Headings, Wanted
@@ -185,9 +186,13 @@ def _open_text(
     n_columns, comment = len(headings.written), arguments.comment
 
     def rows_after(skip: int, has_header: bool, **lenient: bool) -> str:
-        # DuckDB misreads a comment that follows a space, if spaces also separate.
+        # DuckDB misreads a comment that follows a space if spaces also separate, and in whole
+        # lines it knows no quotes.
         if layout.is_padded or (comment and layout.separator == " "):
-            text = read_csv(1, **whole_lines, skip=skip + has_header, comment=comment)
+            text = read_csv(1, **whole_lines, skip=skip + has_header)
+            if comment:
+                pattern = quoted(before_comment(comment))
+                text = f"(SELECT regexp_extract(c0, {pattern}) AS c0 FROM {text})"
             return _between_blanks(text, n_columns, is_strict=not lenient)
         rules = {"sep": layout.separator, "quote": '"', "escape": '"', "comment": comment}
         return f"FROM {read_csv(n_columns, **rules, **lenient, skip=skip, header=has_header)}"
