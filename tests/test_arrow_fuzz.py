@@ -12,9 +12,9 @@ TYPES = [
     pa.large_string(),
     pa.binary(),
     pa.large_binary(),
-    pa.string_view(),
-    pa.binary_view(),
 ]
+if int(pa.__version__.split(".")[0]) >= 19:  # before, views cannot be made from buffers
+    TYPES += [pa.string_view(), pa.binary_view()]
 
 
 def damage(rng, values):

@@ -155,6 +155,7 @@ def test_zarr_with_a_rectilinear_grid():
         assert ps.compare(labels, PRED)["ari"] == pytest.approx(ARI)
 
 
+@pytest.mark.skipif(not hasattr(np.dtypes, "StringDType"), reason="NumPy 2 brought it")
 def test_the_na_object_of_numpy_strings_is_missing():
     gap = object()
     labels = np.array(["a", "a", gap, gap], np.dtypes.StringDType(na_object=gap))
@@ -219,7 +220,7 @@ def test_covers_with_one_item_in_every_group_are_refused_at_once():
 
 
 def test_jax_arrays_that_a_device_cannot_count():
-    pytest.importorskip("jax")
+    pytest.importorskip("jax", "0.8")
     printed = run_python("""
         import jax, numpy as np, partiscore as ps
         from partiscore._counting import device
@@ -235,6 +236,7 @@ def test_jax_arrays_that_a_device_cannot_count():
 
 def test_the_matrix_is_of_the_kind_that_scikit_learn_gives():
     pytest.importorskip("jax")
+    pytest.importorskip("scipy", "1.14")  # or scikit-learn refuses to dispatch
     printed = run_python("""
         import jax, sklearn.metrics.cluster as sk, sklearn, partiscore as ps
         labels = jax.numpy.asarray([0, 1, 1])

@@ -63,7 +63,10 @@ def test_across_groups_is_students_interval(measure, sign):
     scores = board[measure].reshape(3, 6)[[1, 2, 0], :5]
     found = board.across_groups(measure, confidence_level=0.9)
     assert (found["prediction"].tolist(), found["n_groups"].tolist()) == ([*"bca"], [5] * 3)
-    bounds = stats.t.interval(0.9, 4, scores.mean(1), stats.sem(scores, 1))
+    # The closed form for four degrees of freedom, since older SciPy is right to eight digits only.
+    root = np.sqrt(4 * 0.95 * 0.05)
+    quantile = 2 * np.sqrt(np.cos(np.arccos(root) / 3) / root - 1)
+    bounds = [scores.mean(1) + side * quantile * stats.sem(scores, 1) for side in (-1, 1)]
     assert np.array([found["low"], found["high"]]) == pytest.approx(np.array(bounds), abs=1e-10)
     assert found["mean_rank"] == pytest.approx(stats.rankdata(sign * scores, axis=0).mean(1))
     assert found.best("mean")["prediction"] == "b"
