@@ -244,7 +244,7 @@ def test_every_kind_of_missing_is_one_label():
         pd.NA,
         pa.scalar(None, pa.int64()),
         pd.NaT,
-        np.datetime64("NaT"),
+        np.datetime64("NaT", "s"),
     ]
     for labels in (
         gaps,

@@ -20,7 +20,7 @@ def test_small_tables_as_tables_and_as_labels(name):
     for function, options, expected in SMALL[name]["expected"]:
         for arguments in ([table], [true.repeat(counts), pred.repeat(counts).tolist()]):
             value = getattr(ps, function)(*arguments, **options)
-            assert value == approx(expected, abs=1e-12, rel=0), (function, options)
+            assert value == approx(expected, abs=1e-14, rel=0), (function, options)
 
 
 @pytest.mark.parametrize("name", HARD)
@@ -30,11 +30,11 @@ def test_hard_cases(name):
     table = matrix(scipy.sparse.block_diag(blocks))
     assert table.n_samples == case["n_samples"]
     for function in ("mutual_info_score", "expected_mutual_information"):
-        assert getattr(ps, function)(table) == approx(case[function], rel=1e-12, abs=0)
+        assert getattr(ps, function)(table) == approx(case[function], rel=1e-14, abs=0)
     for function in ("normalized_mutual_info_score", "adjusted_mutual_info_score"):
         for method, expected in case[function].items():
             value = getattr(ps, function)(table, average_method=method)
-            assert value == approx(expected, abs=1e-12, rel=0)
+            assert value == approx(expected, abs=1e-14, rel=0)
     assert ps.adjusted_rand_score(table) == approx(case["adjusted_rand_score"], rel=1e-14, abs=0)
 
 
