@@ -80,3 +80,18 @@ def test_a_crowded_matching_is_scipys(shape, seed):
     found = ps.compare_entities(true, pred)
     recall = found["recall"][list(found["measure"]).index("ceaf_e")]
     assert recall == pytest.approx(best / len(counts), rel=1e-13)
+
+
+@pytest.mark.parametrize("shape", [(400, 400), (400, 300)])
+def test_crowded_objects_match_as_in_scipy(shape):
+    from scipy.optimize import linear_sum_assignment
+
+    rng = np.random.default_rng(0)
+    true, pred = (rng.integers(0, lines, 9_000) for lines in shape)
+    counts = np.zeros(shape)
+    np.add.at(counts, (true, pred), 1)
+    ious = counts / (counts.sum(1, keepdims=True) + counts.sum(0) - counts)
+    best = ious[linear_sum_assignment(np.where(ious > 0, 400 + ious, 0), maximize=True)]
+    found = ps.match_instances(true + 1, pred + 1, thresholds=1e-6)
+    assert found["tp"][0] == np.count_nonzero(best)
+    assert found["mean_matched_iou"][0] == pytest.approx(best[best > 0].mean(), rel=1e-10)

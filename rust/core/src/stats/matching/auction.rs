@@ -10,7 +10,7 @@ use crate::{Result, Runner, memory};
 
 /// Each round's least bid is this many times smaller than the last one's.
 const SCALING: i64 = 6;
-/// The last round's bids, over all seekers, are about this many times below the largest weight.
+/// The last round's bids, over all seekers, are about this many times below the weights' spread.
 const FINENESS: i64 = 512;
 
 /// One side's lines: the share of its edge's weight that each gets, and its partner.
@@ -26,9 +26,12 @@ pub(super) fn prices(graphs: [&Buckets<Edge>; 2], runner: Runner) -> Result<Vec<
         Ok(Lines { values: memory::zeroed(graph.len())?, partners })
     });
     let (mut seekers, mut targets) = (seekers?, targets?);
-    let largest = graphs[0].iter().flatten().map(|edge| edge.weight).max().unwrap_or(0);
+    let weights = graphs[0].iter().flatten().map(|edge| edge.weight);
+    let largest = weights.clone().max().unwrap_or(0);
+    // Weights may share a large base, as those of objects do. Only their differences then decide.
+    let spread = weights.min().filter(|&least| least < largest).map_or(largest, |x| largest - x);
     let mut least_bid = largest / SCALING / SCALING;
-    while least_bid > largest / (FINENESS * graphs[0].len() as i64) {
+    while least_bid > spread / (FINENESS * graphs[0].len() as i64) {
         seekers.values.fill(largest);
         seekers.partners.fill(NONE);
         targets.partners.fill(NONE);
