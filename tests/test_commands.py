@@ -315,6 +315,7 @@ UNEQUAL = {"a": PADDED, "b": PADDED.replace("00", "")}
         ("a --true t --pred p", {"a": "t,p\na,1,9\na,1,8\nb,2,7\n"}, "one cell short"),
         ("a --true t --pred p", {"a": "t,p\nT cell,1\nT\u00a0cell,1\nB,2\n"}, "look alike"),
         ("covers a b", {"a": "1 2\n3 4\n", "b": "c0 1 2\nc1 3 4\n"}, "colon"),
+        ("covers a b", {"a": "1 2\n", "b": "(mclheader\nmcltype matrix\n0 1 2 $\n"}, "mcxdump"),
         ("covers a b", {"a": "1 2\n3 4\n", "b": "0 1\n2 3\n"}, "from 0"),
     ],
 )

@@ -364,3 +364,9 @@ def test_comments_after_the_cells_cost_no_row(tmp_path, sep):
 def test_the_mark_of_comments_is_text_between_quotes(tmp_path, sep):
     text = lines(IDS, TRUE, [f'"no#{label}"' for label in PRED], sep=sep, header=HEADER)
     right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))
+
+
+@pytest.mark.parametrize("end", [" ", " # a note"])
+def test_a_space_after_every_row_is_no_column(tmp_path, end):
+    text = lines(TRUE, [f"{label}{end}" for label in PRED], sep=" ", header=["truth", "pred"])
+    right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))

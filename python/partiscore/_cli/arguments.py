@@ -173,7 +173,7 @@ def _add_own_flags(add: Callable[..., object], command: str) -> None:
 
 def _character(text: str) -> str:
     if len(text) != 1 or not text.isascii() or text in '"\r\n':
-        raise argparse.ArgumentTypeError(f"{text!r} is not one ASCII character")
+        raise argparse.ArgumentTypeError(f"{text!r} is not one ASCII character other than a quote")
     return text
 
 

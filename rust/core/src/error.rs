@@ -101,7 +101,7 @@ pub enum Error {
     TotalTooSmall,
     #[error(
         "labelings {first} and {second} both label {shared} item(s), and at least {needed} are \
-         needed; leave one of them out, or choose another value of `missing`"
+         needed; leave one of them out, or drop less by `missing` and `ignore`"
     )]
     NoOverlap { first: usize, second: usize, shared: usize, needed: usize },
 }

@@ -33,6 +33,8 @@ def read_communities(lines: Iterable[str], path: str, is_by_node: bool) -> Cover
                 with_spaced_names.append(number)
     if not any(rows.values()):
         raise CommandError(f"{path} has no communities")
+    if ["(mclheader"] in rows.values():
+        raise CommandError(f"{path} is in MCL's matrix format; convert it with mcxdump -icl")
     are_named = all(_is_name_and_numbers(words) for words in rows.values())
     if are_named and not is_by_node:
         raise CommandError(

@@ -101,9 +101,10 @@ def _split(lines: Sequence[str], start: int, separator: str) -> TextLayout:
     # The lines may end within a quoted cell.
     whole = rows[1:-1] if rows[1:] and rows[-1][-1].endswith("\n") else rows[1:]
     layout = TextLayout(separator, start, rows[0], whole)
-    if separator != " " or (
-        layout.is_even and all(rows[0][1:]) and not lines[start].startswith(" ")
-    ):
+    # Spaces that end the rows would otherwise pass for a column, and shift the headings.
+    has_trail = whole and all(len(row) > len(rows[0]) and not row[-1] for row in whole)
+    is_plain = layout.is_even and all(rows[0][1:]) and not has_trail
+    if separator != " " or (is_plain and not lines[start].startswith(" ")):
         return layout
     rows = [[x.strip('"') for x in re.findall(BLANK_SEPARATED, line)] for line in lines[start:]]
     return TextLayout(separator, start, rows[0], list(filter(None, rows[1:])), is_padded=True)
