@@ -370,3 +370,12 @@ def test_the_mark_of_comments_is_text_between_quotes(tmp_path, sep):
 def test_a_space_after_every_row_is_no_column(tmp_path, end):
     text = lines(TRUE, [f"{label}{end}" for label in PRED], sep=" ", header=["truth", "pred"])
     right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))
+
+
+def test_predictions_that_are_fetched_together_keep_their_names(tmp_path, monkeypatch):
+    monkeypatch.setattr("partiscore._cli.reading.pairs._FETCHED_CELLS", 60)
+    runs = np.random.default_rng(0).integers(0, 3, (8, 30))
+    text = lines(*runs, header=["truth", *(f"run{i}" for i in range(1, 8))])
+    found = rows(command(tmp_path, {"a.csv": text}, "a.csv", "--true", "truth", "--pred", "run*"))
+    expected = {f"run{i}": ps.adjusted_rand_score(runs[0], runs[i]) for i in range(1, 8)}
+    assert {x["prediction"]: x["adjusted_rand_score"] for x in found} == pytest.approx(expected)

@@ -80,7 +80,7 @@ def _measures(arguments: Arguments) -> tuple[Any, list[str]]:
 def _score(database: Any, pair: Paired, measures: Any, has_interval: bool) -> Scoreboard:
     by = "by" if "by" in pair.columns else None
     with in_own_words(pair.titles):
-        data = pair.data.to_arrow_table() if pair.n_rows <= _MOST_FETCHED else pair.data
+        data = pair.fetch() if pair.n_rows <= _MOST_FETCHED else pair.data
         board = compare_many(
             "true", ["pred"], measures, data=data, by=by, progress=False, **pair.options
         )

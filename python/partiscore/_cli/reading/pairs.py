@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from partiscore._cli.arguments import Arguments, as_number
@@ -13,6 +14,9 @@ from partiscore._cli.reading.rows import first_row
 from partiscore._cli.reading.tables import define
 
 _MOST_LISTED = 8
+
+_FETCHED_CELLS = 1 << 23
+"""Predictions are fetched about so many labels at a time, so that the truth is read less often."""
 
 
 class Paired(NamedTuple):
@@ -25,6 +29,8 @@ class Paired(NamedTuple):
     """Those of `Contingency`."""
     n_rows: int
     n_items: float
+    fetch: Callable[[], Any]
+    """Brings `data` into memory."""
 
     @property
     def titles(self) -> dict[str, str]:
@@ -62,6 +68,13 @@ def read_pairs(database: Any, arguments: Arguments) -> tuple[list[Paired], str]:
     options |= {"missing": arguments.missing} if arguments.missing else {}
     options |= {"sample_weight": "weight"} if arguments.weight is not None else {}
 
+    @functools.lru_cache(1)
+    def fetch_all(query: str) -> Any:
+        return database.sql(query).to_arrow_table()
+
+    def fetch(query: str, shared: list[str], pred: str) -> Any:
+        return fetch_all(query).select([*shared, pred]).rename_columns([*shared, "pred"])
+
     pairs = []
     for holder in holders:
         roles = {**holder.roles, **first.roles}
@@ -71,13 +84,18 @@ def read_pairs(database: Any, arguments: Arguments) -> tuple[list[Paired], str]:
         items, n_rows, n_items = _items(
             database, arguments, [first] if is_alone else [first, holder], roles
         )
-        for column in holder.predictions:
+        preds, step = [f"pred{x.number}" for x in holder.predictions], _FETCHED_CELLS // n_rows + 1
+        for index, column in enumerate(holder.predictions):
             path, is_one = holder.rows.file.path, len(holder.predictions) == 1
             name = column.name if len(holders) == 1 else path if is_one else f"{path}:{column.name}"
             shared = ", ".join(f'"{role}"' for role in roles)
-            data = database.sql(f"SELECT {shared}, pred{column.number} AS pred FROM {items}")
+            data = database.sql(f"SELECT {shared}, {preds[index]} AS pred FROM {items}")
+            batch = ", ".join(dict.fromkeys(preds[index - index % step :][:step]))
+            query = f"SELECT {shared}, {batch} FROM {items}"
+            own_fetch = functools.partial(fetch, query, list(roles), preds[index])
             own = {**options, "noise_pred": next(noise)}
-            pairs.append(Paired(name, data, {**roles, "pred": column}, own, n_rows, n_items))
+            columns = {**roles, "pred": column}
+            pairs.append(Paired(name, data, columns, own, n_rows, n_items, own_fetch))
     names = [repr(pair.name) for pair in pairs]
     if len(names) > _MOST_LISTED:
         names[_MOST_LISTED - 2 : -1] = [f"{len(names) - _MOST_LISTED + 1} more"]
