@@ -173,7 +173,8 @@ def _add_own_flags(add: Callable[..., object], command: str) -> None:
 
 def _character(text: str) -> str:
     if len(text) != 1 or not text.isascii() or text in '"\r\n':
-        raise argparse.ArgumentTypeError(f"{text!r} is not one ASCII character other than a quote")
+        rule = "one ASCII character other than a double quote or a line end"
+        raise argparse.ArgumentTypeError(f"{text!r} is not {rule}")
     return text
 
 
