@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import partiscore as ps
+import shell
 from helpers import run_python
 from partiscore._cli.main import main
 
@@ -191,3 +192,12 @@ def test_a_whole_number_in_a_flag_finds_a_column_of_floats(run, form):
 def test_a_label_that_is_there_as_typed_is_the_only_one_meant(run):
     flags = ["--true", "t", "--pred", "p", "--ignore-true", "1"]
     assert run("a.csv", *flags, a="t,p\n1,a\n1.0,a\n1.1,b\n")[0]["n_samples"] == 2
+
+
+def test_the_rows_of_a_large_file_keep_their_order(tmp_path):
+    labels = np.random.default_rng(0).integers(20, size=400_000)
+    np.save(tmp_path / "b.npy", labels)
+    (tmp_path / "a.csv").write_text("t,note\n" + "".join(f"{x},{'x' * 120}\n" for x in labels))
+    ps.set_num_threads(4)
+    for _ in range(3):  # it is a race between threads
+        shell.right(shell.command(tmp_path, {}, "a.csv", "b.npy", "--true", "t"), 1)

@@ -51,6 +51,8 @@ def connect(arguments: Arguments) -> Iterator[Any]:
             "autoinstall_known_extensions": False,
             "threads": _partiscore.get_num_threads(),
             "temp_directory": folder,
+            # It would turn the list of gaps into a join, which loses the order of the rows.
+            "disabled_optimizers": "in_clause",
             **({"memory_limit": arguments.max_memory} if arguments.max_memory else {}),
         }
         with duckdb.connect(config=settings) as database, on_ctrl_c(database.interrupt):
