@@ -355,3 +355,11 @@ def test_spark_connect():
             print("connect" in type(frame).__module__, repr(first) == repr(second))
     """, PYTHONPATH=str(Path(__file__).parent))  # fmt: skip
     assert printed.endswith("True True")
+
+
+@pytest.mark.parametrize("how", ["inner", "left"])
+def test_a_joined_relation_gives_the_named_columns(how):
+    truth = duckdb.sql("SELECT i AS id, i // 3 AS entity FROM range(900) r(i)")
+    runs = duckdb.sql("SELECT i AS id, i // 3 AS good, i % 7 AS bad FROM range(900) r(i)")
+    board = ps.compare_many("entity", ["good", "bad"], ["ari"], data=truth.join(runs, "id", how))
+    assert board["n_clusters"].tolist() == [300, 7]

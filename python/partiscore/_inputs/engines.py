@@ -36,7 +36,9 @@ class Engine(NamedTuple):
 
 
 def _pick_in_duckdb(relation: Any, positions: Mapping[str, int]) -> Any:
-    return relation.project(", ".join(f"#{i + 1} AS {name}" for name, i in positions.items()))
+    # Without the star, positions would count the columns of both sides of a join.
+    picked = ", ".join(f"#{i + 1} AS {name}" for name, i in positions.items())
+    return relation.project("*").project(picked)
 
 
 def _fetch_from_duckdb(relation: Any) -> Any:
