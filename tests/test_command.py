@@ -201,3 +201,13 @@ def test_the_rows_of_a_large_file_keep_their_order(tmp_path):
     ps.set_num_threads(4)
     for _ in range(3):  # it is a race between threads
         shell.right(shell.command(tmp_path, {}, "a.csv", "b.npy", "--true", "t"), 1)
+
+
+def test_a_report_replaces_no_table(tmp_path):
+    table = "truth,pred\n0,0\n0,1\n1,1\n"
+    files = dict.fromkeys(["truth.csv", "a.csv"], table)
+    assert ".html" in shell.refusal(shell.command(tmp_path, files, "--report", *files, *shell.NAMED))
+    (tmp_path / "r.html").hardlink_to(tmp_path / "a.csv")
+    done = shell.command(tmp_path, {}, "a.csv", *shell.NAMED, "--report", "r.html")
+    assert "also an input" in shell.refusal(done)
+    assert [(tmp_path / name).read_text() for name in files] == [table] * 2

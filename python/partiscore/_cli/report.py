@@ -41,8 +41,10 @@ def check_report(path: str, inputs: Sequence[str]) -> None:
     require("matplotlib", "plot", "--report").use("agg")
     if not Path(path).absolute().parent.is_dir() or Path(path).is_dir():
         raise CommandError(f"--report: {path} is not a file in a folder that exists")
-    if Path(path).resolve() in (Path(each).resolve() for each in inputs):
+    if Path(path).exists() and any(Path(x).exists() and Path(x).samefile(path) for x in inputs):
         raise CommandError(f"--report: {path} is also an input; give the report its own name")
+    if Path(path).suffix.lower() != ".html":
+        raise CommandError(f"--report: {path} does not end in .html; name the page after the flag")
 
 
 def write_report(
