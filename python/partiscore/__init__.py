@@ -22,17 +22,6 @@ import importlib as _importlib
 import typing as _typing
 
 from partiscore import _partiscore
-from partiscore._analysis.consensus import cluster_stability, consensus_labels, item_stability
-from partiscore._analysis.cuts import compare_cuts, dendrogram_purity_score
-from partiscore._analysis.interval import Interval, confidence_interval
-from partiscore._analysis.items import item_agreement, relabel
-from partiscore._analysis.many import compare_many
-from partiscore._analysis.pairwise import consensus_index, pairwise_scores
-from partiscore._analysis.report import Report, compare
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._analysis.selection import Selection, select_n_clusters
-from partiscore._analysis.settings import compare_settings
-from partiscore._analysis.thresholds import compare_thresholds
 from partiscore._fields.covers import CoverReport, compare_covers
 from partiscore._fields.entities import compare_entities, estimate_from_sample
 from partiscore._fields.memberships import compare_memberships
@@ -106,6 +95,14 @@ from partiscore._measures.pairs import (
     standardized_rand_score,
 )
 from partiscore._measures.registry import list_measures
+from partiscore._results.scoreboard import Scoreboard
+from partiscore._runs.consensus import cluster_stability, consensus_labels, item_stability
+from partiscore._runs.pairwise import consensus_index, pairwise_scores
+from partiscore._runs.selection import Selection, select_n_clusters
+from partiscore._runs.settings import compare_settings
+from partiscore._scoring.compare import Report, compare
+from partiscore._scoring.items import item_agreement, relabel
+from partiscore._scoring.many import compare_many
 from partiscore._sklearn.patch import patch_sklearn, unpatch_sklearn
 from partiscore._sklearn.scorer import make_scorer
 from partiscore._support import released as _released
@@ -115,7 +112,10 @@ from partiscore._support import threads as _threads
 from partiscore._support.threads import get_num_threads, set_num_threads
 from partiscore._support.versions import show_versions
 from partiscore._support.warn import LabelWarning
+from partiscore._sweeps.cuts import compare_cuts, dendrogram_purity_score
+from partiscore._sweeps.thresholds import compare_thresholds
 from partiscore._table.contingency import CellCounts, Contingency
+from partiscore._uncertainty.interval import Interval, confidence_interval
 
 __all__ = [
     "Bounds",

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard, key_columns
 from partiscore._inputs.forms import as_objects
 from partiscore._inputs.values import Mask
+from partiscore._results.scoreboard import Scoreboard, key_columns
 
 _CONDITION = re.compile(r"\s*(\w+)\s*(>=|<=)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*")
 

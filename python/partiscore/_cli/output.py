@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
-from partiscore._analysis.scoreboard import Scoreboard, grid_of, key_columns
 from partiscore._inputs.forms import as_objects
+from partiscore._results.scoreboard import Scoreboard, grid_of, key_columns
 from partiscore._support.display import Grid
 
 _WIDTH = 100

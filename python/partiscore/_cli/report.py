@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.scoreboard import Scoreboard, directions, grid_of, short_name, stacked
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.messages import CommandError
 from partiscore._cli.reading.pairs import Paired
+from partiscore._results.scoreboard import Scoreboard, directions, grid_of, short_name, stacked
 from partiscore._support.extras import require
 from partiscore._table.contingency import Contingency, describe
 

@@ -156,7 +156,7 @@ def _literals(labels: Sequence[Any], dtype: Any) -> list[Any]:
         return [x for x in forms if not isinstance(x, (Real, str, bytes, tuple))]
     held: list[Any] = [x for x in forms if type(x) is _PYTHON_TYPES[kind]]
     if getattr(dtype, "time_zone", None):
-        return [x.replace(tzinfo=datetime.timezone.utc) for x in held]
+        return [x.replace(tzinfo=datetime.UTC) for x in held]
     return held
 
 

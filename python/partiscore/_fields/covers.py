@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.results import Scores
 from partiscore._inputs import lookalikes
 from partiscore._inputs.groups import Groups, read_groups
 from partiscore._inputs.join import number_ids
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import COVER_MEASURES
+from partiscore._results.by_name import Scores
 from partiscore._support.display import Grid
 from partiscore._support.errors import ArgumentError
 from partiscore._support.keywords import checks_keywords

@@ -9,12 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.interval import warn_of_no_width
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._analysis.summary import needing_cells, summarise
 from partiscore._counting.dispatch import count
 from partiscore._counting.labelled import LabelledTable
 from partiscore._counting.spellings import check_spelling
+from partiscore._counting.summary import needing_cells, summarise
 from partiscore._counting.summary_query import Sums
 from partiscore._inputs.groups import as_groups, read_groups
 from partiscore._inputs.join import is_keyed
@@ -26,12 +24,14 @@ from partiscore._inputs.values import is_among
 from partiscore._measures.naming import names_among, names_measures
 from partiscore._measures.tables import given_table, table_with_options
 from partiscore._partiscore import ENTITY_MEASURES, NeedsCellsError
+from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.keywords import Options, Unpack, checks_keywords
 from partiscore._support.options import LEVEL, one_of
 from partiscore._support.warn import LabelWarning
 from partiscore._table.contingency import Contingency, count_two, scorable
+from partiscore._uncertainty.interval import warn_of_no_width
 
 _HEADINGS = ["precision", "recall", "f"]
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._counting.labelled import Axis
 from partiscore._counting.spellings import check_spelling
 from partiscore._inputs import lookalikes
@@ -18,6 +17,7 @@ from partiscore._inputs.policy import as_labels
 from partiscore._inputs.request import WITH_TABLE
 from partiscore._inputs.values import Mask, is_among
 from partiscore._partiscore import Objects, Table
+from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import LabelOrList, Labels, LabelsOrTable
 from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import checks_keywords

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from partiscore._analysis.many import score_predictions
 from partiscore._inputs.request import Request
 from partiscore._inputs.runs import read_runs
 from partiscore._measures.naming import choose_all
@@ -24,6 +23,7 @@ from partiscore._plots.axes import (
 )
 from partiscore._plots.names import measure_title, shortened
 from partiscore._plots.series import columns_of
+from partiscore._scoring.many import score_predictions
 from partiscore._support.aliases import Clusterings, Labels
 from partiscore._support.keywords import Options, Unpack, checks_keywords
 from partiscore._support.kinds import is_frame

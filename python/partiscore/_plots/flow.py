@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from partiscore._counting.encoded import encode
+from partiscore._counting.items import encode
 from partiscore._inputs.columns import read_columns
 from partiscore._inputs.containers import category_order
 from partiscore._inputs.forms import Array, as_objects

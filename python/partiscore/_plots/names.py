@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import short_name
 from partiscore._inputs.containers import listed
 from partiscore._inputs.forms import Array, as_objects, comparable
-from partiscore._table.order import sorting_order
+from partiscore._inputs.order import sorting_order
+from partiscore._results.scoreboard import short_name
 
 _LONGEST = 32
 _MOST_READ_AS_NUMBERS = 100_000

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard, directions, key_columns, key_of
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.runs import read_runs
 from partiscore._measures.naming import find
 from partiscore._plots.names import measure_title
+from partiscore._results.scoreboard import Scoreboard, directions, key_columns, key_of
 from partiscore._support.kinds import is_frame
 from partiscore._support.options import invalid
 

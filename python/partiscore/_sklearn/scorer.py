@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from partiscore._analysis.report import compare
 from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures, choose, choose_all
+from partiscore._scoring.compare import compare
 from partiscore._support.aliases import Labels, Weights
 from partiscore._support.errors import InvalidParameterError
 from partiscore._support.extras import require

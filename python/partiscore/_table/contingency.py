@@ -17,6 +17,7 @@ from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
 from partiscore._inputs.lazy import computed
 from partiscore._inputs.matrix import read_matrix
+from partiscore._inputs.order import gather
 from partiscore._inputs.request import WITH_OPTIONS, Advice, Request
 from partiscore._partiscore import Table
 from partiscore._support.aliases import LabelOrList, Labels, Weights
@@ -27,7 +28,6 @@ from partiscore._support.keywords import Align, Missing, Options, Unpack, checks
 from partiscore._support.kinds import is_dask_column
 from partiscore._support.options import invalid
 from partiscore._table.layout import Layout
-from partiscore._table.order import gather
 from partiscore._table.storage import from_state, to_state
 
 _MOST_SHOWN_LINES = 30

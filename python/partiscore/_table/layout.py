@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from partiscore._counting.labelled import Axis, LabelledTable
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._inputs.labels import TextDecoder
+from partiscore._inputs.order import gather, sorting_order
 from partiscore._partiscore import Table
-from partiscore._table.order import gather, sorting_order
 
 _MOST_LINES = 2**32 - 2
 _WORKING_BYTES_PER_CELL = 64

@@ -8,15 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.interval import confidence_interval
-from partiscore._analysis.many import compare_many
-from partiscore._analysis.scoreboard import (
-    DEFAULT_MEASURES,
-    Scoreboard,
-    directions,
-    stacked,
-    with_columns,
-)
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
 from partiscore._cli.messages import CommandError, in_own_words, say, say_warning
@@ -26,9 +17,18 @@ from partiscore._cli.reading.tables import connect
 from partiscore._cli.report import check_report, write_report
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._measures.naming import choose, choose_all
+from partiscore._results.scoreboard import (
+    DEFAULT_MEASURES,
+    Scoreboard,
+    directions,
+    stacked,
+    with_columns,
+)
+from partiscore._scoring.many import compare_many
 from partiscore._support.progress import progress_bar
 from partiscore._support.warn import warn
 from partiscore._table.contingency import Contingency
+from partiscore._uncertainty.interval import confidence_interval
 
 _COUNTS = ("n_samples", "n_clusters")
 _LEAST_UNITS = 5

@@ -6,8 +6,6 @@ import itertools
 
 import numpy as np
 
-from partiscore._analysis.consensus import consensus_labels, item_stability
-from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
 from partiscore._cli.messages import CommandError, in_own_words, say, say_warning
@@ -15,6 +13,8 @@ from partiscore._cli.reading.choice import choose_columns, describe_files, side_
 from partiscore._cli.reading.labels import flagged_labels
 from partiscore._cli.reading.tables import connect
 from partiscore._inputs.values import narrowest
+from partiscore._results.scoreboard import Scoreboard
+from partiscore._runs.consensus import consensus_labels, item_stability
 
 
 def run(arguments: Arguments) -> Outcome:

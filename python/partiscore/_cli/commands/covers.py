@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
 from partiscore._cli.messages import CommandError, in_own_words, reading, say, say_warning
@@ -13,6 +12,7 @@ from partiscore._cli.reading.files import check_text, open_text
 from partiscore._fields.covers import compare_covers
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import COVER_MEASURES
+from partiscore._results.scoreboard import Scoreboard
 
 
 def run(arguments: Arguments) -> Outcome:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from partiscore._analysis.scoreboard import Scoreboard, stacked
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
 from partiscore._cli.messages import CommandError, in_own_words, reading, say, say_warning
@@ -13,6 +12,7 @@ from partiscore._cli.reading.tables import connect
 from partiscore._fields.entities import compare_entities, score_documents
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import ENTITY_MEASURES
+from partiscore._results.scoreboard import Scoreboard, stacked
 from partiscore._support.errors import ArgumentError
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard, key_columns, stacked, with_columns
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
 from partiscore._cli.messages import CommandError, in_own_words, say
@@ -16,6 +15,7 @@ from partiscore._cli.reading.masks import pair_masks, read_mask
 from partiscore._fields.objects import MaskPair, match_instances
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import Objects
+from partiscore._results.scoreboard import Scoreboard, key_columns, stacked, with_columns
 from partiscore._support.progress import progress_bar
 
 

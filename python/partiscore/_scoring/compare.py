@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from partiscore._analysis.results import Scores
-from partiscore._analysis.summary import Summary, needing_cells, scores_in_engine
+from partiscore._counting.summary import Summary, needing_cells, scores_in_engine
 from partiscore._inputs.forms import Array
 from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures, choose_all, is_open, names_measures
 from partiscore._measures.registry import FAMILIES, MEASURES
 from partiscore._measures.tables import table_with_options
+from partiscore._results.by_name import Scores
 from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.display import Grid
 from partiscore._support.errors import ArgumentError

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._analysis.sweeps import choose_for_sweep, listed_rows, sweep, truth_of
 from partiscore._inputs.columns import check_indexes, read_columns
 from partiscore._inputs.containers import check_shapes
 from partiscore._inputs.counts import read_scores
@@ -16,8 +14,10 @@ from partiscore._inputs.positions import check_positions, find_ids, read_positio
 from partiscore._inputs.request import WITHOUT_OPTIONS, Request
 from partiscore._measures.naming import Measures
 from partiscore._partiscore import Merges
+from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import Labels
 from partiscore._support.keywords import TruthOptions, Unpack, checks_keywords
+from partiscore._sweeps.merges import choose_for_sweep, listed_rows, sweep, truth_of
 
 
 @checks_keywords(TruthOptions)

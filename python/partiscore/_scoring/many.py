@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
-from partiscore._analysis.summary import needing_cells, scores_in_engine
 from partiscore._counting.dispatch import count_batches
 from partiscore._counting.labelled import Axis
+from partiscore._counting.summary import needing_cells, scores_in_engine
 from partiscore._counting.sums import Union
 from partiscore._counting.tables import Batch
 from partiscore._inputs.containers import is_array
@@ -20,6 +19,7 @@ from partiscore._inputs.request import BY, Request
 from partiscore._inputs.runs import read_runs
 from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
+from partiscore._results.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
 from partiscore._support.aliases import Clusterings, Labels
 from partiscore._support.keywords import Options, Unpack, checks_keywords
 from partiscore._support.kinds import is_frame

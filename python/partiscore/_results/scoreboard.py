@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.results import ByName, Shown, long_name
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import ALIASES, Chosen, Named, find
+from partiscore._results.by_name import ByName, Shown, long_name
 from partiscore._support.display import Grid
 from partiscore._support.options import LEVEL
 from partiscore._support.spelling import suggestion

@@ -166,7 +166,7 @@ def test_labels_of_other_types(load):
     labels = {
         "flag": [True, False],
         "day": [dt.date(2020, 1, 1), dt.date(2020, 1, 2)],
-        "time": [dt.datetime(2020, 1, 1, hour, tzinfo=dt.timezone.utc) for hour in (1, 2)],
+        "time": [dt.datetime(2020, 1, 1, hour, tzinfo=dt.UTC) for hour in (1, 2)],
         "amount": [decimal.Decimal("-1.0"), decimal.Decimal("2.5")],
         "narrow": np.array([0.1, 2], "f4"),
     }

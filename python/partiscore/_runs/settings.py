@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.many import score_predictions
-from partiscore._analysis.pairwise import pair_scores, similarity
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._counting.encoded import encode_each
+from partiscore._counting.items import encode_each
 from partiscore._inputs.columns import read_columns
 from partiscore._inputs.request import Request, Sources
 from partiscore._inputs.runs import several_runs
 from partiscore._inputs.values import narrowest
 from partiscore._measures.naming import Measures, choose_all
+from partiscore._results.scoreboard import Scoreboard
+from partiscore._runs.pairwise import pair_scores, similarity
+from partiscore._scoring.many import score_predictions
 from partiscore._support.aliases import Labels
 from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import Options, Unpack, checks_keywords

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._analysis.sweeps import choose_for_sweep, listed_rows, sweep, truth_of
 from partiscore._inputs.columns import Columns, read_columns
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.linkage import Linkage, read_linkage
 from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures
 from partiscore._partiscore import Truth
+from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import Labels
 from partiscore._support.keywords import TruthOptions, Unpack, checks_keywords
 from partiscore._support.options import invalid
+from partiscore._sweeps.merges import choose_for_sweep, listed_rows, sweep, truth_of
 
 
 @checks_keywords(TruthOptions)

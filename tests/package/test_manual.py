@@ -17,7 +17,7 @@ from partiscore._cli.main import main
 
 pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PUBLIC = {

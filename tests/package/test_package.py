@@ -11,7 +11,7 @@ import partiscore as ps
 from helpers import run_python
 from partiscore._measures.registry import MEASURES
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 OPTIONAL = "scipy sklearn pandas polars pyarrow dask joblib tqdm matplotlib threadpoolctl".split()  # noqa: SIM905
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._counting.encoded import encode
+from partiscore._counting.items import encode
 from partiscore._inputs.columns import read_columns
 from partiscore._inputs.request import WITH_MISSING, Request, Sources
 from partiscore._inputs.runs import read_runs

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._analysis.experiment import NOISE, UNSEEN, Experiment, Run, as_rows
-from partiscore._analysis.pairwise import encode_runs, pair_scores, similarity
 from partiscore._inputs.policy import Policy
 from partiscore._measures.naming import Named
 from partiscore._partiscore import Measure
+from partiscore._runs.experiment import NOISE, UNSEEN, Experiment, Run, as_rows
+from partiscore._runs.pairwise import encode_runs, pair_scores, similarity
 from partiscore._support.aliases import LabelOrList
 from partiscore._support.extras import require
 from partiscore._support.keywords import MeasureOptions, Unpack

@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple, cast
 
 from partiscore import _partiscore
-from partiscore._counting.encoded import encode
+from partiscore._counting.items import encode
 from partiscore._inputs.columns import read_columns
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.policy import Policy

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._analysis.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
-from partiscore._counting.encoded import encode
+from partiscore._counting.items import encode
 from partiscore._inputs.columns import Columns
 from partiscore._inputs.counts import blaming, read_scores
 from partiscore._inputs.forms import Array
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
 from partiscore._partiscore import Merges, Truth
+from partiscore._results.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
 from partiscore._support.progress import share_bar
 
 

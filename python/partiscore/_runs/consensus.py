@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._analysis.scoreboard import Scoreboard
-from partiscore._counting.encoded import encode, encode_each
+from partiscore._counting.items import encode, encode_each
 from partiscore._counting.labelled import KEEP
 from partiscore._inputs.columns import Columns, read_columns
 from partiscore._inputs.lazy import computed
@@ -17,6 +16,7 @@ from partiscore._inputs.policy import Policy, as_labels
 from partiscore._inputs.request import WITHOUT_OPTIONS, Request, Sources
 from partiscore._inputs.runs import several_runs
 from partiscore._measures.naming import Named, find
+from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import Clusterings, LabelOrList, Labels
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.kinds import is_series

@@ -1,1 +1,0 @@
-"""Questions that take many measures, many tables or many items to answer."""

@@ -1,0 +1,1 @@
+"""What many runs agree on, with no truth."""

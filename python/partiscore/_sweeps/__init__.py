@@ -1,0 +1,1 @@
+"""Every cut of a tree, and every threshold on scored pairs."""

@@ -1,0 +1,1 @@
+"""Intervals, and estimates from a labelled sample."""
