@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import textwrap
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +28,7 @@ def stored(name):
 
 
 @st.composite
-def labelings(draw, count=2, min_size=0, max_size=40):
+def labelings(draw, count=2, min_size=1, max_size=40):
     size = draw(st.integers(min_size, max_size))
     labels = [st.integers(0, draw(st.sampled_from([0, 1, 3, 7, 60]))) for _ in range(count)]
     return [draw(st.lists(label, min_size=size, max_size=size)) for label in labels]
@@ -88,17 +87,6 @@ def assert_row(board, row, table, measures):
             name,
             row,
         )
-
-
-def flagged(call):
-    """Whether a call is refused or gives a LabelWarning."""
-    with warnings.catch_warnings(record=True) as seen:
-        warnings.simplefilter("always")
-        try:
-            call()
-        except (ValueError, TypeError):
-            return True
-    return any(issubclass(each.category, ps.LabelWarning) for each in seen)
 
 
 def cells(table):

@@ -6,13 +6,13 @@ The table      Contingency, with the options for gaps, background, noise, ids an
 Which is best  compare_many, compare_cuts, compare_thresholds
 Is it real     confidence_interval
 Objects        match_instances, aggregated_jaccard_score, seg_score
-Entities       compare_entities, estimate_from_sample
+Entities       compare_entities, estimate_from_sample, labels_from_pairs
 Overlapping    compare_covers, compare_memberships
 No truth       pairwise_scores, consensus_index, select_n_clusters
 Many runs      consensus_labels, cluster_stability, item_stability, compare_settings
 What differs   Contingency.overlaps, relabel, item_agreement, partiscore.plot
 Files          the partiscore command
-Engines        data= in compare, compare_many, compare_entities and Contingency
+Frames         data= names the columns of a frame, an AnnData or a table in an engine
 scikit-learn   the same names as sklearn.metrics; make_scorer; patch_sklearn
 
 Every measure takes two sets of labels, or one Contingency.
@@ -22,8 +22,8 @@ import importlib as _importlib
 import typing as _typing
 
 from partiscore import _partiscore
-from partiscore._fields.covers import CoverReport, compare_covers
-from partiscore._fields.entities import compare_entities, estimate_from_sample
+from partiscore._fields.covers import compare_covers
+from partiscore._fields.entities import compare_entities
 from partiscore._fields.memberships import compare_memberships
 from partiscore._fields.objects import aggregated_jaccard_score, match_instances, seg_score
 from partiscore._measures.description import (
@@ -95,12 +95,14 @@ from partiscore._measures.pairs import (
     standardized_rand_score,
 )
 from partiscore._measures.registry import list_measures
+from partiscore._results.by_name import Row as _Row  # noqa: F401
+from partiscore._results.reports import CoverReport, Report
 from partiscore._results.scoreboard import Scoreboard
 from partiscore._runs.consensus import cluster_stability, consensus_labels, item_stability
 from partiscore._runs.pairwise import consensus_index, pairwise_scores
 from partiscore._runs.selection import Selection, select_n_clusters
 from partiscore._runs.settings import compare_settings
-from partiscore._scoring.compare import Report, compare
+from partiscore._scoring.compare import compare
 from partiscore._scoring.items import item_agreement, relabel
 from partiscore._scoring.many import compare_many
 from partiscore._sklearn.patch import patch_sklearn, unpatch_sklearn
@@ -111,11 +113,12 @@ from partiscore._support import threadpoolctl as _threadpoolctl
 from partiscore._support import threads as _threads
 from partiscore._support.threads import get_num_threads, set_num_threads
 from partiscore._support.versions import show_versions
-from partiscore._support.warn import LabelWarning
+from partiscore._sweeps.components import labels_from_pairs
 from partiscore._sweeps.cuts import compare_cuts, dendrogram_purity_score
 from partiscore._sweeps.thresholds import compare_thresholds
 from partiscore._table.contingency import CellCounts, Contingency
 from partiscore._uncertainty.interval import Interval, confidence_interval
+from partiscore._uncertainty.sample import estimate_from_sample
 
 __all__ = [
     "Bounds",
@@ -124,7 +127,6 @@ __all__ = [
     "CoverReport",
     "Entropies",
     "Interval",
-    "LabelWarning",
     "PairCounts",
     "Report",
     "Scoreboard",
@@ -175,6 +177,7 @@ __all__ = [
     "inverse_purity_score",
     "item_agreement",
     "item_stability",
+    "labels_from_pairs",
     "larsen_aone_score",
     "list_measures",
     "make_scorer",

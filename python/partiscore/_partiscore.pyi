@@ -23,6 +23,7 @@ __all__ = [
     "Truth",
     "across_groups",
     "cluster_stability",
+    "components",
     "consensus_labels",
     "count",
     "count_integers",
@@ -116,6 +117,8 @@ class Measure:
     ) -> Measure: ...
     @property
     def symmetric(self) -> bool: ...
+    @property
+    def bounds(self) -> tuple[float, float]: ...
 
 @final
 class Table:
@@ -214,6 +217,7 @@ class Objects:
     def aggregated_jaccard(self) -> float: ...
     def seg(self) -> float: ...
 
+def components(items: int, ends: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]: ...
 def entity_scores(
     documents: Sequence[tuple[Table, Sequence[int | None]]], names: Sequence[str]
 ) -> _Named: ...
@@ -236,7 +240,11 @@ def item_stability(
     labels: EncodedLabels, runs: Sequence[EncodedLabels], report: _Report
 ) -> NDArray[np.float64]: ...
 def across_groups(
-    scores: NDArray[np.float64], predictions: int, is_lower_better: bool, level: float
+    scores: NDArray[np.float64],
+    predictions: int,
+    is_lower_better: bool,
+    range: Sequence[float],
+    level: float,
 ) -> _Columns: ...
 def membership_scores(truth: Any, pred: Any, report: _Report) -> list[float]: ...
 def spread(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore._measures.naming import choose, find
+from partiscore._support.errors import ArgumentError
 from partiscore._support.options import BOOLEAN, NON_NEGATIVE, Rule, integer, real
 from partiscore._table.contingency import Contingency
 
@@ -95,7 +96,8 @@ def parametric_table(
         (errors[2], noise_classes, "noise_classes above 0"),
     ):
         if mass and not cells:
-            raise ValueError(f"the mass {mass} in errors has no cell to go to; it needs {remedy}")
+            problem = f"has the mass {mass}, which has no cell to go to"
+            raise ArgumentError.of("errors", problem, f"it needs {remedy}")
     shares = np.zeros((n_classes + noise_classes, n_clusters + noise_clusters))
     shares[:n_classes, :n_clusters] = np.where(
         matched,

@@ -206,7 +206,9 @@ def test_the_rows_of_a_large_file_keep_their_order(tmp_path):
 def test_a_report_replaces_no_table(tmp_path):
     table = "truth,pred\n0,0\n0,1\n1,1\n"
     files = dict.fromkeys(["truth.csv", "a.csv"], table)
-    assert ".html" in shell.refusal(shell.command(tmp_path, files, "--report", *files, *shell.NAMED))
+    assert ".html" in shell.refusal(
+        shell.command(tmp_path, files, "--report", *files, *shell.NAMED)
+    )
     (tmp_path / "r.html").hardlink_to(tmp_path / "a.csv")
     done = shell.command(tmp_path, {}, "a.csv", *shell.NAMED, "--report", "r.html")
     assert "also an input" in shell.refusal(done)

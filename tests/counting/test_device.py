@@ -68,5 +68,5 @@ def test_what_cannot_be_counted_there_is_copied(send, fetched):
 
 def test_one_hot_rows_are_noticed_there_too(send):
     hot = send(np.eye(3, dtype="i4")[np.arange(40) % 3])
-    with pytest.warns(ps.LabelWarning, match="argmax"):
+    with pytest.raises(ValueError, match="argmax"):
         ps.compare(hot, hot)

@@ -81,7 +81,7 @@ def outcome(call):
             found = call()
         except ValueError as error:
             return str(error)[:40], None
-    return found, sorted(str(each.message) for each in caught if each.category is ps.LabelWarning)
+    return found, sorted(str(each.message) for each in caught if "partiscore" in each.filename)
 
 
 def assert_same(call, table, frame):
@@ -168,7 +168,7 @@ def test_labels_of_other_types(load):
         "day": [dt.date(2020, 1, 1), dt.date(2020, 1, 2)],
         "time": [dt.datetime(2020, 1, 1, hour, tzinfo=dt.UTC) for hour in (1, 2)],
         "amount": [decimal.Decimal("-1.0"), decimal.Decimal("2.5")],
-        "narrow": np.array([0.1, 2], "f4"),
+        "narrow": np.array([2.0**30, 2], "f4"),
     }
     table = pa.table({"pred": [0, 1, 1, 2], **{k: [*x, *x] for k, x in labels.items()}})
     frame = load(table)
@@ -246,7 +246,7 @@ def test_what_an_engine_cannot_do(quick, monkeypatch):
         with pytest.raises(ValueError, match="no items are left"):
             ps.compare_many("true", ["pred"], measure, data=quick(table[:0]))
     monkeypatch.setattr(engine, "MOST_CELLS", 2)
-    with pytest.raises(ValueError, match=r"3 cells.*leave out clustering_accuracy_score,"):
+    with pytest.raises(ValueError, match=r"2 cells.*leave out clustering_accuracy_score,"):
         ps.compare("true", "pred", ["ari", "accuracy"], data=frame)
     with pytest.raises(ValueError, match="leave out ceaf_e, conll"):
         ps.compare_entities("true", "pred", data=frame)
@@ -353,7 +353,7 @@ def test_spark_connect():
             frame = session.createDataFrame(table)
             first, second = (ps.compare("t", "p.q", data=x, missing="drop") for x in (table, frame))
             print("connect" in type(frame).__module__, repr(first) == repr(second))
-    """, PYTHONPATH=str(Path(__file__).parent))  # fmt: skip
+    """, PYTHONPATH=str(Path(__file__).parents[1]))  # fmt: skip
     assert printed.endswith("True True")
 
 

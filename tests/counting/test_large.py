@@ -44,7 +44,7 @@ def test_arrays_on_disk_are_read_in_blocks(shape, tmp_path, monkeypatch):
                 tmp_path / "true.zarr", data=true, chunks=tuple(min(n // 3, 400) for n in shape)
             ),
         ):
-            assert_whole(stored, pred.tolist(), pred % 3)
+            assert_whole(stored, pred.tolist() if pred.ndim == 1 else pred, pred % 3)
         with pytest.raises(ValueError, match="labels_true"):
             Contingency(file["plain"], PRED[:5])
     assert 0 < max(sizes) <= 500

@@ -23,7 +23,7 @@ def test_eight_threads_share_one_table():
         for _ in range(10):
             true, pred = rng.integers(30, size=(2, 4, 500))
             table = sum(map(ps.Contingency, true.astype(str), pred))
-            expected = all_of(ps.Contingency(true.astype(str), pred))
+            expected = all_of(ps.Contingency(true.astype(str), pred, image=True))
             assert list(pool.map(shared, [table] * 8)) == [expected] * 8
 
 

@@ -25,7 +25,6 @@ def literal(true, pred, n_items=None):
     return [float(score) for score in (*scores, *oracle.extended_bcubed(true, pred))]
 
 
-@pytest.mark.filterwarnings("ignore:.*matrix of memberships")
 def test_every_score_is_its_definition():
     for seed in range(400):
         rng = np.random.default_rng(seed)
@@ -37,6 +36,9 @@ def test_every_score_is_its_definition():
             ]
             for _ in range(2)
         )
+        filled = [list(filter(None, side)) for side in (true, pred)]
+        if any(2 * len(set(map(frozenset, side))) < len(side) for side in filled):
+            continue  # mostly copies, which are refused
         found = list(ps.compare_covers(true, pred, n_items=n_items).values())
         assert found == approx(literal(true, pred, n_items), abs=1e-12), (true, pred, n_items)
 
@@ -134,18 +136,6 @@ def test_entangled_covers_are_refused_for_the_pair_measures_only():
 
 
 @pytest.mark.parametrize(
-    ("pair", "words"),
-    [
-        ([TRUE, [["0", "1"]]], "share no id"),
-        ([np.eye(4, dtype=int), PRED], "matrix of memberships"),
-    ],
-)
-def test_likely_mistakes_warn(pair, words):
-    with pytest.warns(ps.LabelWarning, match=words):
-        ps.compare_covers(*pair)
-
-
-@pytest.mark.parametrize(
     ("call", "words"),
     [
         (lambda: ps.compare_covers(TRUE, PRED, n_items=7), "n_items is 7, but the groups hold 8"),
@@ -158,15 +148,6 @@ def test_likely_mistakes_warn(pair, words):
 def test_errors_name_the_cause(call, words):
     with pytest.raises(ValueError, match=words):
         call()
-
-
-@pytest.mark.filterwarnings("error")
-def test_a_dict_of_each_item_s_groups():
-    groups_of = {0: [0], 1: [0, 1], 2: [1], 3: [1]}
-    for given in (groups_of, pd.Series(groups_of)):
-        with pytest.warns(ps.LabelWarning, match="turn it round"):
-            ps.compare_covers(given, [{0, 1}, {1, 2, 3}])
-    assert ps.compare_covers({"a": {0, 1}, "b": {1, 2, 3}}, [{0, 1}, {1, 2, 3}])["omega"] == 1
 
 
 def test_unhashable_ids_in_named_groups_name_their_argument():

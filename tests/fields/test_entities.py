@@ -24,7 +24,6 @@ def scores_of(board):
     return np.array(list(board.values())[1:]).T
 
 
-@pytest.mark.filterwarnings("ignore:.*share no id")
 @pytest.mark.parametrize("absent", [False, True])
 def test_every_score_is_its_definition(absent):
     for counts in map(seeded_matrix, range(200)):
@@ -37,21 +36,23 @@ def test_every_score_is_its_definition(absent):
             for side in zip(*oracle.items(counts), strict=True)
         ]
         for given in ([list(map(list, true)), list(map(list, pred))], labels):
-            assert scores_of(ps.compare_entities(*given)) == approx(expected, abs=1e-12), counts
+            assert scores_of(ps.compare_entities(*given, missing="absent")) == approx(
+                expected, abs=1e-12
+            ), counts
 
 
 def test_options_replace_absence():
     true, pred = noisy_pair(90, 12)
-    apart = [np.where(side == 0, -1 - np.arange(90), side) for side in (true, pred)]
+    apart = [np.where(side == 0, -2 - np.arange(90), side) for side in (true, pred)]
     expected = scores_of(ps.compare_entities(*apart))
     gaps = [np.ma.masked_equal(side, 0) for side in (true, pred)]
     assert scores_of(ps.compare_entities(*gaps, missing="singletons")) == approx(expected)
     assert scores_of(ps.compare_entities(true, pred, noise_true=0, noise_pred=0)) == approx(
         expected
     )
-    assert scores_of(ps.compare_entities(*gaps, missing_pred="singletons")) == approx(
-        scores_of(ps.compare_entities(gaps[0], apart[1]))
-    )
+    assert scores_of(
+        ps.compare_entities(*gaps, missing="absent", missing_pred="singletons")
+    ) == approx(scores_of(ps.compare_entities(gaps[0], apart[1], missing="absent")))
 
 
 def test_mentions_as_spans_and_named_entities():

@@ -75,7 +75,7 @@ def test_threads_and_instructions_change_nothing():
 )
 @pytest.mark.parametrize(
     ("value", "words"),
-    [(-0.1, "negative"), (np.nan, "missing"), (1.002, "more than 1"), (np.inf, "more than 1")],
+    [(-0.1, "negative"), (np.nan, "missing"), (1.06, "more than 1"), (np.inf, "more than 1")],
 )
 def test_what_is_no_probability_names_its_row(form, value, words):
     values = np.tile([0.0, 1.0], (3000, 1))
@@ -89,7 +89,7 @@ def test_other_bad_memberships():
         ps.compare_memberships(pd.DataFrame(np.eye(2)), pd.Series([0, 1], [1, 0]))
     with pytest.raises(ValueError, match="inconsistent numbers"):
         ps.compare_memberships(np.eye(2), np.eye(3))
-    with pytest.raises(ValueError, match="missing label in row 1"):
+    with pytest.raises(ValueError, match="missing label.* in row 1"):
         ps.compare_memberships([0, None], np.eye(2))
     with pytest.raises(ValueError, match="past the limit"):
         ps.compare_memberships(np.full((2, 400_000), 1e-6), [0, 1])
@@ -111,5 +111,5 @@ def test_balanced_ari_and_the_columns_of_classes(seed):
 
 
 def test_a_column_of_labels_is_noticed():
-    with pytest.warns(ps.LabelWarning, match="pass it flat"):
+    with pytest.raises(ValueError, match="pass labels flat"):
         ps.compare_memberships([0, 0, 1, 1], [[0], [0], [1], [1]])

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 import zarr
 from pytest import approx  # noqa: PT013
+from scipy import ndimage
 
 import partiscore as ps
 from helpers import matrix
+from partiscore._fields.pieces import has_pieces
+from partiscore._inputs import contract
 from reference import definitions, oracle
 
 THRESHOLDS = [0.05, 0.1, 0.2, 1 / 3, 0.5, 0.55, 0.75, 1]
@@ -30,19 +33,21 @@ def masks(counts):
     return [lines.ravel().repeat(counts.ravel()) for lines in np.indices(counts.shape)]
 
 
-@pytest.mark.filterwarnings("ignore::partiscore.LabelWarning")
 def test_every_score_is_its_definition():
     for counts in map(overlaps, range(300)):
-        board, table = ps.match_instances(*masks(counts), thresholds=THRESHOLDS), counts.tolist()
+        board, table = (
+            ps.match_instances(*masks(counts), thresholds=THRESHOLDS, image=True),
+            counts.tolist(),
+        )
         for row, threshold in enumerate(THRESHOLDS):
             found = [column[row] for column in board.values()]
             assert found == approx(
                 [threshold, *oracle.iou_matching(table, threshold)], abs=1e-12
             ), table
-        assert ps.aggregated_jaccard_score(matrix(counts)) == approx(
+        assert ps.aggregated_jaccard_score(matrix(counts), image=True) == approx(
             oracle.aggregated_jaccard(table), abs=1e-12
         )
-        assert ps.seg_score(*masks(counts)) == approx(oracle.seg(table), abs=1e-12)
+        assert ps.seg_score(*masks(counts), image=True) == approx(oracle.seg(table), abs=1e-12)
 
 
 def test_a_data_set_is_pooled_one_table_at_a_time():
@@ -83,40 +88,17 @@ TRUE = np.arange(100).reshape(10, 10) // 25
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: ps.match_instances(TRUE, TRUE > 0), "labels_pred looks like a binary mask"),
-        (lambda: ps.seg_score((TRUE > 0) * np.uint8(255), TRUE), "labels_true looks like a binary"),
-        (lambda: ps.match_instances(ps.Contingency(TRUE, TRUE, ignore_true=0)), "background="),
-        (lambda: ps.match_instances([TRUE, TRUE], [TRUE, TRUE]), "map"),
-        (lambda: ps.match_instances(TRUE.astype(str), TRUE.astype(str)), "background='0'"),
-    ],
-)
-def test_likely_mistakes_warn(call, words):
-    with pytest.warns(ps.LabelWarning, match=words):
-        call()
-
-
-@pytest.mark.parametrize(
-    ("call", "words"),
-    [
         (lambda: ps.match_instances(TRUE, TRUE[1:]), r"shape \(10, 10\)"),
         (lambda: ps.match_instances(TRUE, TRUE, thresholds=0), "thresholds"),
         (lambda: ps.match_instances(TRUE, TRUE, thresholds=[0.5, 50]), "thresholds"),
         (lambda: ps.seg_score(ps.Contingency.stack([ps.Contingency(TRUE, TRUE)])), "its parts"),
         (lambda: ps.seg_score(TRUE), "two masks"),
-        (lambda: ps.seg_score(iter([])), "no table"),
+        (lambda: ps.seg_score(iter([])), "no image or table"),
     ],
 )
 def test_errors_name_the_cause(call, words):
     with pytest.raises(ValueError, match=words):
         call()
-
-
-def test_the_ways_out_suit_masks():
-    masks = [np.eye(3, dtype=int), np.eye(4, dtype=int)]
-    with pytest.raises(ValueError, match=r"different shapes.*map\(Contingency"):
-        ps.seg_score(masks, masks)
-    with pytest.raises(ValueError, match="the background's label"):
-        ps.seg_score(np.ma.masked_equal(masks[0], 0), masks[0])
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -132,7 +114,27 @@ def test_void_follows_its_definition(seed):
         assert row["panoptic_quality"] == pytest.approx(total / (tp + (fp + fn) / 2))
 
 
-def test_void_is_not_the_background():
-    with pytest.raises(ValueError, match="both background and void"):
-        ps.match_instances([0, 1], [0, 1], void=0)
-    assert ps.match_instances([0, 0], [1, 1], void=0, background=None, thresholds=0.5)["f1"] == 1
+def test_gaps_in_a_mask_are_told_of_the_background():
+    with pytest.raises(ValueError, match="the background's label"):
+        ps.seg_score(np.ma.masked_equal(TRUE, 0), TRUE)
+
+
+def test_a_list_of_images_is_a_data_set():
+    truths, predictions = [TRUE, TRUE[:7]], [TRUE.T, TRUE[3:]]
+    expected = ps.match_instances(map(ps.Contingency, truths, predictions))
+    assert ps.match_instances(truths, predictions) == expected
+    assert ps.match_instances(iter(truths), (x.tolist() for x in predictions)) == expected
+    with pytest.raises(ValueError, match="labels_pred has 1 images, but labels_true has more"):
+        ps.match_instances(truths, predictions[:1])
+
+
+@pytest.mark.parametrize("shape", [(9,), (6, 7), (1, 8), (5, 5, 6), (3, 4, 3, 4)])
+def test_pieces_are_those_of_scipy(shape, monkeypatch):
+    monkeypatch.setattr(contract, "_ITEMS_AT_ONCE", 8)
+    rng, found = np.random.default_rng(len(shape)), set()
+    for _ in range(300):
+        mask = rng.random(shape) < rng.uniform(0.02, 0.9)
+        if n_pieces := ndimage.label(mask, np.ones([3] * mask.ndim))[1]:
+            assert has_pieces(mask, True) == (n_pieces > 1), mask
+            found.add(n_pieces > 1)
+    assert found == {True, False}

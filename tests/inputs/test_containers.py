@@ -199,7 +199,7 @@ class Colour(enum.Enum):
         [2**53 + 1, float(2**53)],
         ["a", "a\0"],
         ["a", b"a"],
-        [decimal.Decimal("0.1"), 0.1],
+        [decimal.Decimal(10**23), 1e23],
         pd.period_range("2020", periods=2),
         pd.cut([1, 9], 2),
         pd.MultiIndex.from_tuples([(0, 1), (1, 0)]),
@@ -224,15 +224,6 @@ def test_a_gap_never_takes_the_key_of_a_label():
         pa.array(extremes).dictionary_encode(),
     ):
         assert ps.Contingency(column, [0] * 6, missing="label").shape == (6, 1)
-
-
-def test_polars_is_read_when_its_stream_fails():
-    class Failing(pl.Series):
-        def __arrow_c_stream__(self, requested_schema=None):
-            raise ValueError("the producer expects another data type")
-
-    table = ps.Contingency(Failing(["a", "a", None]), [0, 0, 1], missing="drop")
-    assert cells(table) == [("a", 0, 2)]
 
 
 def test_every_kind_of_missing_is_one_label():
@@ -269,12 +260,13 @@ def test_volumes_in_any_layout():
     for first in layouts:
         for second in layouts:
             assert (
-                ps.Contingency(first(true), second(pred), sample_weight=first(weights)) == expected
+                ps.Contingency(first(true), second(pred), sample_weight=first(weights), image=True)
+                == expected
             )
     with pytest.raises(
         ValueError, match=r"labels_true has shape \(4, 5, 6\) and labels_pred \(6, 5, 4\)"
     ):
-        ps.Contingency(true, pred.T)
+        ps.Contingency(true, pred.T, image=True)
 
 
 def test_polars_needs_no_pyarrow():

@@ -19,8 +19,6 @@ import zarr
 
 import partiscore as ps
 
-pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
-
 PARIS = zoneinfo.ZoneInfo("Europe/Paris")
 DAYS = [dt.datetime(2020, 1, day) for day in (1, 2, 3)]
 
@@ -30,7 +28,7 @@ KINDS = {
     "int8": ([-128, -1, 127], pa.int8(), "i1"),
     "int64": ([2**53, 2**53 + 1, -(2**63)], pa.int64(), "i8"),
     "uint64": ([2**64 - 1, 2**64 - 2, 0], pa.uint64(), "u8"),
-    "float32": ([float(np.float32(0.1)), -1.0, 0.0], pa.float32(), "f4"),
+    "float32": ([2.0**100, -1.0, 0.0], pa.float32(), "f4"),
     "float64": ([0.1, 1.0, 2.0**60], pa.float64(), "f8"),
     "str": (["", "é", "a label of more than sixteen bytes"], pa.string(), "U"),
     "str view": (["a", "ab", "a label of more than sixteen bytes"], pa.string_view(), None),

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import dask
 import dask.array as da
 import dask.dataframe as dd
+import duckdb
 import h5py
 import igraph
 import numpy as np
@@ -19,9 +20,7 @@ import xarray
 import zarr
 
 import partiscore as ps
-from helpers import cells, run_python
-
-pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
+from helpers import ARI, PRED, TRUE, N, cells, run_python
 
 P = [0, 1, 0, 1]
 HALVES, MIXED = [[0, 1, 2], [3, 4, 5]], [[0, 1, 3], [2, 4, 5]]
@@ -32,13 +31,6 @@ def ari(*labels, **options):
 
 
 # Something other than labels is scored as labels.
-
-
-def test_lists_of_members():
-    with pytest.warns(ps.LabelWarning, match="from_groups"):
-        ps.compare(HALVES, MIXED)
-    with pytest.raises(ValueError, match="from_groups"):
-        ps.adjusted_rand_score(HALVES, MIXED)
 
 
 def test_objects_like_those_of_igraph():
@@ -54,23 +46,6 @@ def test_objects_like_those_of_igraph():
 
 def test_sets_against_a_dict():
     assert ari(dict(enumerate("aaabbb")), [set(group) for group in MIXED]) == pytest.approx(-1 / 9)
-
-
-def test_measurements():
-    with pytest.warns(ps.LabelWarning):
-        ps.compare(*np.random.default_rng(0).random((2, 60)))
-
-
-def test_one_hot_rows():
-    true = np.eye(3, dtype=int)[np.repeat([0, 1, 2], 4)]
-    with pytest.warns(ps.LabelWarning, match="argmax"):
-        ps.compare(true, np.roll(true, 1, axis=1))
-
-
-def test_crosstab_with_totals():
-    true = np.repeat([0, 1, 2], 4)
-    with pytest.warns(ps.LabelWarning, match="margins"):
-        ps.Contingency.from_matrix(pd.crosstab(true, true, margins=True))
 
 
 def test_real_igraph_clusterings_and_objects_like_those_of_cdlib():
@@ -99,79 +74,15 @@ def test_a_column_named_like_an_attribute_is_not_one():
     assert ps.Contingency(labels, labels).shape == (2, 2)
 
 
-RNG = np.random.default_rng(0)
-HOT = np.eye(3)[RNG.integers(0, 3, (12, 10))]
-
-
-@pytest.mark.parametrize(
-    ("labels", "words"),
-    [
-        ([(0, 1, 2), (3, 4, 5)], "from_groups"),
-        (np.split(np.arange(6), 2), "from_groups"),
-        (pd.Series(RNG.random(50), dtype="category"), "binning"),
-        (da.from_array(RNG.random(600), 100), "binning"),
-        (RNG.dirichlet([1, 1, 1], 40).round(2), "argmax"),
-        (HOT[0].tolist(), "argmax"),
-        (HOT, r"argmax\(axis=-1"),
-        (np.asfortranarray(HOT.transpose(2, 0, 1)), r"argmax\(axis=0"),
-        (RNG.integers(0, 3, (9, 9, 3), "u1"), "one id a pixel"),
-        (da.from_array(RNG.integers(0, 3, (20, 20, 4), "u1"), (10, 10, 4)), "one id a pixel"),
-    ],
-)
-def test_other_things_than_labels_warn_in_every_function(labels, words):
-    for call in (ps.compare, ps.purity_score, lambda *pair: ps.pairwise_scores(pair)):
-        with pytest.warns(ps.LabelWarning) as caught:
-            call(labels, labels)
-        assert any(re.search(words, str(warning.message)) for warning in caught)
-        assert {warning.filename for warning in caught} == {__file__}
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        np.arange(100),
-        np.arange(100.0),
-        [0.5, 1.5, 2.5],
-        np.arange(400) % 8 / 8,
-        np.eye(30, dtype=int),
-        np.eye(30, 5, dtype=int)[[0] * 30],
-        RNG.integers(0, 2, (50, 3)),
-        np.zeros((4, 4, 3), "u1"),
-        [[0, 0], [1, 1]],
-        da.ones((9, 9, 11), dtype="u1", chunks=(9, 9, 8)),
-    ],
-)
-def test_ordinary_labels_never_warn(labels):
-    assert ps.compare(labels, labels, ignore_true=-1)["ari"] == 1
-
-
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", [set, list, np.array])
-def test_groups_with_more_members_than_are_sampled_never_warn(kind):
+def test_groups_with_many_members(kind):
     true, pred = ([kind(range(i, i + step)) for i in range(0, 24_000, step)] for step in (2, 4))
     assert ps.pair_precision_score(ps.Contingency.from_groups(true, pred)) == 1 / 3
     if kind is set:
         assert ps.compare(true, pred)["pair_recall_score"] == 1
 
 
-def test_totals_under_any_name_but_not_by_chance():
-    true = np.repeat([0, 1, 2], 4)
-    with pytest.warns(ps.LabelWarning, match="margins"):
-        ps.mutual_info_score(
-            None, None, contingency=pd.crosstab(true, true, margins=True, margins_name="Total")
-        )
-    assert (
-        ps.Contingency.from_matrix(pd.DataFrame(np.ones((2, 2)), ["a", "b"], ["a", "b"])).n_samples
-        == 4
-    )
-
-
 # An option's label, or an id, does not match the same value in a column.
-
-
-def test_noise_in_another_spelling():
-    with pytest.warns(ps.LabelWarning, match="-1"):
-        ps.compare([0, 0, 1, 2], ["0", "0", "-1", "-1"], noise_pred=-1)
 
 
 @pytest.mark.parametrize(
@@ -186,26 +97,14 @@ def test_noise_in_another_spelling():
     ],
 )
 def test_every_other_spelling(present, given):
-    with pytest.warns(ps.LabelWarning, match="ignore_true"):
-        assert ps.Contingency(np.array([present] * 4), P, ignore_true=given).n_dropped == 0
-
-
-def test_a_spelling_is_judged_on_all_chunks():
-    labels = da.from_array(np.array(["-1", "-1", -1, 0], object), 2)
-    assert ps.Contingency(labels, P, noise_true=-1).shape == (3, 2)
+    assert ps.Contingency(np.array([present] * 4), P, ignore_true=given).n_dropped == 4
 
 
 def test_hdf5_strings(tmp_path):
     with h5py.File(tmp_path / "labels.h5", "w") as file:
         stored = file.create_dataset("labels", data=["bg", "a", "bg", "a"])
         assert ps.Contingency(stored, P, ignore_true=stored[0]).n_dropped == 2
-        with pytest.warns(ps.LabelWarning, match="b'bg'"):
-            ps.Contingency(stored, P, ignore_true="bg")
-
-
-def test_ids_that_never_meet():
-    with pytest.warns(ps.LabelWarning):
-        ps.compare({1: "a", 2: "a", 3: "b"}, {"1": 0, "2": 1, "3": 0}, missing="label")
+        assert ps.Contingency(stored, P, ignore_true="bg").n_dropped == 2
 
 
 @pytest.mark.parametrize(
@@ -245,10 +144,10 @@ def test_xarray():
 
 def test_xarray_pairs_axes_by_name():
     image = xarray.DataArray([[0, 0], [1, 1]], dims=["y", "x"], coords={"y": [5, 6]})
-    assert ari(image, image.T) == ari(image.chunk(1), image) == 1
-    assert ari(image, image.T, align="position") == -0.5
+    assert ari(image, image.T, image=True) == ari(image.chunk(1), image, image=True) == 1
+    assert ari(image, image.T, image=True, align="position") == -0.5
     with pytest.raises(ValueError, match="different coordinates"):
-        ari(image, image[::-1])
+        ari(image, image[::-1], image=True)
 
 
 def test_jax_arrays_on_several_devices():
@@ -282,11 +181,13 @@ def test_a_gap_among_the_weights(weights):
 
 def test_nested_arrays_keep_masks_and_nanoseconds():
     rows = [np.ma.array([1, 1], mask=[0, 1]), np.ma.array([1, 2])]
-    assert ps.Contingency(rows, [[0, 0], [1, 1]], missing="drop").n_dropped == 1
+    assert ps.Contingency(rows, [[0, 0], [1, 1]], missing="drop", image=True).n_dropped == 1
     with pytest.raises(ValueError, match="matrix"):
         ps.Contingency.from_matrix(rows)
     times = [np.array([1, 1], "M8[ns]")] * 2
-    assert ps.Contingency(times, [[0, 0], [1, 1]], ignore_true=times[0][0]).n_dropped == 4
+    assert (
+        ps.Contingency(times, [[0, 0], [1, 1]], ignore_true=times[0][0], image=True).n_dropped == 4
+    )
 
 
 def test_sparse_integers_keep_their_digits():
@@ -432,3 +333,160 @@ def test_stacked_tables_keep_their_ids_apart():
     assert set(stacked.true_labels) == {(0, "a"), (0, None), (1, "a"), (1, None)}
     assert (stacked.shape, stacked.n_dropped) == ((4, 4), 2)
     assert ps.Contingency.stack([]).shape == (0, 0)
+
+
+def test_noise_is_not_a_stable_cluster():
+    runs = [[-1] * 8 + [0, 0, 1, 1], [-1] * 8 + [0, 1, 0, 1]]
+    table = ps.Contingency(*runs, noise_true=-1, noise_pred=-1)
+    assert ps.consensus_index(runs, measure="ari", noise=-1) == ps.adjusted_rand_score(table) < 0
+
+
+@pytest.mark.parametrize(
+    ("true", "pred", "muc"),
+    [
+        ([(1, 2), (3, 4, 5)], [(1, 2, 3), (4, 5)], 2 / 3),
+        ([[[0, 1], [5, 5]], [[3, 3], [7, 7]]], [[[0, 1], [5, 5], [3, 3], [7, 7]]], 0.8),
+        ([[(0, 0), (3, 3)]], [[(0, 0), (3, 3), (3, 3)]], 1),
+    ],
+    ids=["tuples", "spans from JSON", "a mention twice"],
+)
+def test_entities_as_people_hold_them(true, pred, muc):
+    assert ps.compare_entities(true, pred)["f"][0] == pytest.approx(muc)
+
+
+def test_entities_from_a_table():
+    assert ps.compare_entities(ps.Contingency(TRUE, PRED)) == ps.compare_entities(TRUE, PRED)
+
+
+def test_sampled_records_newer_than_the_prediction_may_be_dropped():
+    with pytest.raises(ValueError, match="drop"):
+        ps.estimate_from_sample(
+            [*"aabbccddee"], [0, 0, 1, 1, 2, 3, 4, 4, 5, None], sampling="uniform"
+        )
+
+
+def test_a_dropped_id_needs_no_weight():
+    true, pred = {"a": 1, "b": 1, "c": 2}, {"a": 5, "b": 5, "c": 6, "z": 7}
+    assert (
+        ps.Contingency(true, pred, missing="drop", sample_weight={"a": 9, "b": 4, "c": 7}).n_samples
+        == 20
+    )
+
+
+def test_only_one_run_has_a_fractional_weight():
+    true, pred = dict(enumerate(TRUE)), dict(enumerate(PRED))
+    runs, weights = {"plain": pred, "extra": {**pred, N: 0}}, {**dict.fromkeys(true, 1), N: 0.5}
+    board = ps.compare_many(true, runs, sample_weight=weights, missing="label")
+    assert board["n_samples"].tolist() == [N, N + 0.5]
+
+
+def test_close_thresholds_print_apart():
+    board = ps.compare_thresholds(
+        [0, 0, 1, 1], [0, 2, 1], [1, 3, 2], [0.99999999, 0.9999999, 0.9999998]
+    )
+    assert len({line.split()[0] for line in repr(board).splitlines()[1:]}) == 3
+
+
+def test_ibis_columns_run_as_separate_queries():
+    ibis = pytest.importorskip("ibis")
+    frame = ibis.memtable(pd.DataFrame({"t": TRUE, "p": PRED}))
+    with pytest.raises(TypeError, match="data="):
+        ps.adjusted_rand_score(frame.t, frame.p)
+
+
+def test_a_relation_is_pointed_to_data():
+    relation = duckdb.sql("SELECT i % 4 AS t, i % 2 AS p FROM range(8) r(i)")
+    with pytest.raises(TypeError, match="data="):
+        ps.compare(relation["t"], relation["p"])
+
+
+def test_networkx_results_that_are_iterators():
+    nx = pytest.importorskip("networkx")
+    graph = nx.disjoint_union(nx.complete_graph(4), nx.complete_graph(4))
+    assert ps.compare([0] * 4 + [1] * 4, nx.connected_components(graph))["ari"] == 1
+
+
+def test_zarr_with_a_rectilinear_grid():
+    zarr = pytest.importorskip("zarr", "3.2")
+    with zarr.config.set({"array.rectilinear_chunks": True}):
+        labels = zarr.create_array({}, shape=(N,), dtype="i4", chunks=[[50, 70]])
+        labels[:] = TRUE
+        assert ps.compare(labels, PRED)["ari"] == pytest.approx(ARI)
+
+
+@pytest.mark.skipif(not hasattr(np.dtypes, "StringDType"), reason="NumPy 2 brought it")
+def test_the_na_object_of_numpy_strings_is_missing():
+    gap = object()
+    labels = np.array(["a", "a", gap, gap], np.dtypes.StringDType(na_object=gap))
+    assert ps.Contingency(labels, [0, 0, 1, 2], missing="drop").n_samples == 2
+
+
+@pytest.mark.parametrize(
+    "true",
+    [[(1, 2), (3, 4, 5)], {"a": (1, 2), "b": (3, 4, 5, 5)}, iter([[1, 2], [3, 4, 5]])],
+)
+def test_tuples_are_entities_beside_a_dict(true):
+    pred = {1: "x", 2: "x", 3: "x", 4: "y", 5: "y"}
+    assert ps.compare_entities(true, pred, ["muc"])["f"].tolist() == [2 / 3]
+
+
+def test_tuples_under_the_other_sides_ids_stay_labels():
+    assert ps.compare_entities({1: ("a", 7), 2: ("b", 8)}, {1: 0, 2: 1}, "exact")["f"] == 1
+
+
+def test_an_id_twice_in_one_group_counts_once():
+    assert ps.Contingency.from_groups([[1, 1, 2]], [[1], [2, 2]]).n_samples == 2
+    with pytest.raises(ValueError, match="repeated id 2"):
+        ps.Contingency.from_groups([[1, 1, 2], [2]], [[1], [2]])
+
+
+@pytest.mark.parametrize(
+    "call", [ps.compare, lambda *x, **y: ps.confidence_interval(*x, versus=x[1], **y)]
+)
+def test_an_id_that_is_scored_needs_a_weight(call):
+    labels = dict(enumerate(TRUE))
+    with pytest.raises(ValueError, match="one weight for every id"):
+        call(labels, labels, missing="drop", sample_weight=dict.fromkeys(range(1, N), 1))
+
+
+def test_only_near_spellings_are_suggested():
+    with pytest.raises(AttributeError, match=r"'silhouette_score'$"):
+        ps.silhouette_score  # noqa: B018
+    with pytest.raises(AttributeError, match="did you mean 'adjusted_rand_score'"):
+        ps.adjusted_rand_index  # noqa: B018
+
+
+def test_covers_with_one_item_in_every_group_are_refused_at_once():
+    true, pred = ([[0, i + shift] for i in range(1, 200_000)] for shift in (0, 1))
+    with pytest.raises(ValueError, match="past the limit"):
+        ps.compare_covers(true, pred, "overlapping_nmi")
+    assert ps.compare_covers(true, pred, ["bcubed_f_score"]).keys() == {"bcubed_f"}
+
+
+def test_jax_arrays_that_a_device_cannot_count():
+    pytest.importorskip("jax", "0.8")
+    printed = run_python("""
+        import jax, numpy as np, partiscore as ps
+        from partiscore._counting import device
+        device.is_on_device = lambda source: True
+        mesh = jax.make_mesh((2,), ("x",))
+        sharded = jax.device_put(np.arange(8) % 3, jax.NamedSharding(mesh, jax.P("x")))
+        with jax.enable_x64():
+            wide = jax.numpy.asarray(np.arange(8) % 3 << 32)
+        print(ps.adjusted_rand_score(sharded, sharded), ps.Contingency(wide, wide).shape)
+    """, XLA_FLAGS="--xla_force_host_platform_device_count=2")  # fmt: skip
+    assert printed == "1.0 (3, 3)"
+
+
+def test_the_matrix_is_of_the_kind_that_scikit_learn_gives():
+    pytest.importorskip("jax")
+    pytest.importorskip("scipy", "1.14")  # or scikit-learn refuses to dispatch
+    printed = run_python("""
+        import jax, sklearn.metrics.cluster as sk, sklearn, partiscore as ps
+        labels = jax.numpy.asarray([0, 1, 1])
+        for dispatch in (False, True):
+            sklearn.set_config(array_api_dispatch=dispatch)
+            theirs, ours = (x.contingency_matrix(labels, labels, eps=1) for x in (sk, ps))
+            print(type(ours) is type(theirs), ours.tolist() == theirs.tolist())
+    """, SCIPY_ARRAY_API="1")  # fmt: skip
+    assert printed.split() == ["True"] * 4

@@ -64,7 +64,8 @@ def test_singletons_are_scored_without_being_listed():
     ("labels", "ignored", "dropped"),
     [
         (np.array([0, 1, 255], "u1"), [0, 255], 2),
-        (np.array([0, 1, 255], "u1"), [-1, 256, 0.5, "1"], 0),
+        (np.array([0, 1, 255], "u1"), [-1, 256, 0.5, "01"], 0),
+        (np.array([0, 1, 255], "u1"), "1", 1),
         (np.array([0, 2**53, 2**53 + 1]), float(2**53), 1),
         (np.array([0, 1, 2**64 - 1], "u8"), np.array([2**64 - 1], "u8"), 1),
         (np.array([0.1, 1, 2], "f4"), 0.1, 1),
@@ -131,7 +132,7 @@ def test_groups():
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: Contingency({1: 0, 2: 1}, {"1": 0, "2": 1}, missing="drop"),
+        lambda: Contingency({1: 0, 2: 1}, {3: 0, 4: 1}, missing="drop"),
         lambda: Contingency([0, 0], [0, 1], ignore_true=0),
         lambda: Contingency([0, 1], [0, 1], sample_weight=[0, 0]),
     ],
@@ -203,7 +204,7 @@ REPEATED = pd.Series([0, 1], index=[7, 7])
         (lambda: ps.purity_score(np.eye(2)), "from_matrix"),
         (lambda: ps.purity_score(Contingency([0], [0]), [0]), "left out"),
         (lambda: ps.compare(Contingency([0], [0]), missing="drop"), "pass missing to Contingency"),
-        (lambda: ps.compare([0], [0], measures=["purity"]), "such as 'purity_score'"),
+        (lambda: ps.compare([0], [0], measures=["purty"]), "such as 'purity_score'"),
         (lambda: ps.entropy(Contingency([0], [0])), "use entropies"),
         (lambda: ps.entropy([0, None]), "labels has missing"),
     ],

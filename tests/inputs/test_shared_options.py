@@ -14,8 +14,6 @@ from scipy.cluster.hierarchy import linkage
 import partiscore as ps
 from partiscore._measures.registry import MEASURES
 
-pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
-
 RNG, N = np.random.default_rng(0), 90
 TRUE = RNG.integers(0, 9, N)
 PRED = np.where(RNG.random(N) < 0.3, RNG.integers(0, 9, N), TRUE)

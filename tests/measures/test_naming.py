@@ -74,8 +74,8 @@ def test_the_list_of_measures():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: ps.compare(TABLE, ["ARI"]), "such as 'ari'"),
-        (lambda: ps.compare(TABLE, ["pair_sets"]), "such as 'pair_sets_score'"),
+        (lambda: ps.compare(TABLE, ["arii"]), "such as 'ari'"),
+        (lambda: ps.compare(TABLE, ["pair_set"]), "such as 'pair_sets_score'"),
         (lambda: ps.compare(TABLE, [ps.pair_counts]), "single-number"),
         (lambda: ps.compare(TABLE, ["pair_f_score", F2]), "pass a dict"),
         (lambda: ps.compare(TABLE, [partial(ps.pair_f_score, bta=2)]), "did you mean 'beta'"),
@@ -130,7 +130,8 @@ def test_results_stored_by_the_release_with_scoreboards_open():
     assert list(found) == list(made)
     for name, result in found.items():
         assert type(result) is type(made[name])
-        assert repr(result) == repr(made[name]), name
+        # The formula of an interval has changed since.
+        assert name == "Interval" or repr(result) == repr(made[name]), name
     assert found["runs"].best("vi")["prediction"] == "fine"
     assert found["Report"].table == made["Report"].table
     with pytest.raises(ValueError, match="aggregate"):

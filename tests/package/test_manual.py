@@ -15,8 +15,6 @@ import pytest
 import partiscore as ps
 from partiscore._cli.main import main
 
-pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
-
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -71,8 +69,15 @@ def test_the_pytorch_recipe():
     run_blocks([recipe])
 
 
+def needs_example(name):
+    """Pictures have theirs in the manual, and classes where they are made."""
+    is_plumbing = re.search(r"\.plot\.|_threads|show_versions|unpatch", name)
+    return inspect.isfunction(PUBLIC[name]) and not is_plumbing
+
+
 @pytest.mark.parametrize("name", PUBLIC)
 def test_docstring(name):
+    assert ">>>" in PUBLIC[name].__doc__ or not needs_example(name), "it has no example"
     members = vars(PUBLIC[name]) if inspect.isclass(PUBLIC[name]) else []
     for documented in [PUBLIC[name], *(getattr(PUBLIC[name], m) for m in members if m[0] != "_")]:
         run_session(documented.__doc__, {"np": np, "ps": ps})

@@ -17,7 +17,7 @@ OPTIONAL = "scipy sklearn pandas polars pyarrow dask joblib tqdm matplotlib thre
 
 def test_the_public_names():
     others = """
-        Bounds CellCounts Contingency Entropies LabelWarning PairCounts Report Selection
+        Bounds CellCounts Contingency Entropies PairCounts Report Selection
         best_matching compare consensus_index contingency_matrix entropies entropy
         expected_mutual_information_bounds get_num_threads homogeneity_completeness_v_measure
         list_measures pair_confusion_matrix pair_counts pairwise_scores patch_sklearn
@@ -25,7 +25,7 @@ def test_the_public_names():
         dendrogram_purity_score CoverReport aggregated_jaccard_score compare_covers compare_entities
         estimate_from_sample match_instances seg_score item_agreement relabel make_scorer
         cluster_stability consensus_labels item_stability compare_settings compare_memberships
-        select_n_clusters set_num_threads show_versions unpatch_sklearn
+        labels_from_pairs select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}
     assert public == set(ps.__all__) == {*MEASURES, *others.split()}
@@ -132,18 +132,30 @@ def test_bad_thread_counts(n):
         ps.set_num_threads(n)
 
 
-@pytest.mark.parametrize("order", ["threadpoolctl, partiscore", "partiscore, threadpoolctl"])
-def test_threadpoolctl_sees_the_threads_in_either_order(order):
+@pytest.mark.parametrize(
+    "start",
+    [
+        "import threadpoolctl, partiscore",
+        "import partiscore, threadpoolctl; partiscore.entropy([0])",
+    ],
+)
+def test_threadpoolctl_sees_the_threads_after_the_import_or_a_call(start):
     listing = "print([pool['user_api'] for pool in threadpoolctl.threadpool_info()])"
-    assert run_python(f"import {order}; {listing}").count("partiscore") == 1
+    assert run_python(f"{start}; {listing}").count("partiscore") == 1
 
 
-def test_no_import_hook_stays_once_threadpoolctl_is_there():
+def test_importing_adds_no_import_hook():
     listing = "print([type(finder).__module__ for finder in sys.meta_path])"
-    assert "partiscore" not in run_python(f"import sys, partiscore, threadpoolctl; {listing}")
+    assert "partiscore" not in run_python(f"import sys, partiscore; {listing}")
+
+
+def test_only_the_drop_in_functions_can_warn():
+    files = (ROOT / "python/partiscore").rglob("*.py")
+    assert [x.name for x in files if "warnings.warn" in x.read_text("utf-8")] == ["drop_in.py"]
 
 
 def test_threadpoolctl_limits_and_restores():
+    ps.entropy([0])
     ps.set_num_threads(3)
     with threadpoolctl.threadpool_limits(1):
         assert ps.get_num_threads() == 1

@@ -9,8 +9,6 @@ from helpers import noisy_pair
 from reference import definitions
 from shell import command, lines, rows
 
-pytestmark = pytest.mark.filterwarnings("error::partiscore.LabelWarning")
-
 
 def seeded_runs(seed, n):
     """With gaps and noise or without, and often with items that all runs label alike."""
@@ -198,5 +196,5 @@ def test_no_item_of_seventy_large_clusters_gains_by_a_move(measure):
 
 
 def test_runs_in_the_columns_of_an_array_are_noticed():
-    with pytest.warns(ps.LabelWarning, match="200 runs of 3 items"):
+    with pytest.raises(ValueError, match="200 runs of 3 items"):
         ps.consensus_labels(np.tile(np.arange(200) % 4, (3, 1)).T)

@@ -169,7 +169,7 @@ def test_a_failed_fit_is_named():
             "0 and 1 both label 0",
         ),
         (lambda: ps.pairwise_scores([[0, 1]], [[0]]), r"inconsistent.*others\[0\]"),
-        (lambda: ps.pairwise_scores([0, 1]), "array-like"),
+        (lambda: ps.pairwise_scores([0, 1]), "a single run"),
         (
             lambda: ps.pairwise_scores([pd.Series([0, 1]), pd.Series([0, 1], [1, 0])]),
             "different indexes",

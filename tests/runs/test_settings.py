@@ -27,10 +27,13 @@ def test_each_row_is_the_mean_of_its_runs():
 
 def test_a_frame_of_settings_and_seeds():
     frame = pd.DataFrame({(key, seed): x[seed] for seed in range(3) for key, x in RUNS.items()})
-    assert ps.compare_settings(frame, TRUE) == ps.compare_settings(RUNS, TRUE)
-    assert list(ps.compare_settings(frame)) == [
+    assert ps.compare_settings(frame, TRUE, noise_pred=[]) == ps.compare_settings(
+        RUNS, TRUE, noise_pred=[]
+    )
+    assert list(ps.compare_settings(frame, noise_pred=-1)) == [
         "setting",
         "n_runs",
+        "n_samples",
         "n_clusters",
         "consensus_index",
     ]
@@ -45,8 +48,8 @@ def test_one_run_or_only_trivial_ones_have_no_index():
     ("runs", "options", "words"),
     [
         ({}, {}, "a dict of each setting"),
-        ({"a": []}, {}, r"runs\['a'\].*at least one run"),
-        ({"a": [0, 1, 1]}, {}, "at least one run"),
+        ({"a": []}, {}, r"runs\['a'\].*at least 1"),
+        ({"a": [0, 1, 1]}, {}, "a single run"),
         (RUNS, {"measures": ["ari"]}, "needs labels_true"),
     ],
 )
@@ -58,8 +61,10 @@ def test_bad_settings(runs, options, words):
 @pytest.mark.parametrize(("measure", "sign"), [("ari", -1), ("vi", 1)])
 def test_across_groups_is_students_interval(measure, sign):
     groups = np.arange(80) % 6
-    runs = {"a": RUNS[0.6][0], "b": RUNS[0.2][0], "c": np.where(groups == 5, None, RUNS[0.2][0])}
-    board = ps.compare_many(TRUE, runs, [measure], by=groups, missing="drop")
+    runs = {"a": RUNS[0.6][0], "b": RUNS[0.2][0], "c": RUNS[0.2][0]}
+    board = ps.compare_many(
+        np.where(groups == 5, None, TRUE), runs, [measure], by=groups, missing="drop"
+    )
     scores = board[measure].reshape(3, 6)[[1, 2, 0], :5]
     found = board.across_groups(measure, confidence_level=0.9)
     assert (found["prediction"].tolist(), found["n_groups"].tolist()) == ([*"bca"], [5] * 3)
@@ -67,6 +72,7 @@ def test_across_groups_is_students_interval(measure, sign):
     root = np.sqrt(4 * 0.95 * 0.05)
     quantile = 2 * np.sqrt(np.cos(np.arccos(root) / 3) / root - 1)
     bounds = [scores.mean(1) + side * quantile * stats.sem(scores, 1) for side in (-1, 1)]
+    bounds = np.clip(bounds, *{"ari": (-0.5, 1), "vi": (0, None)}[measure])
     assert np.array([found["low"], found["high"]]) == pytest.approx(np.array(bounds), abs=1e-10)
     assert found["mean_rank"] == pytest.approx(stats.rankdata(sign * scores, axis=0).mean(1))
     assert found.best("mean")["prediction"] == "b"

@@ -110,7 +110,7 @@ def test_a_scoreboard_drops_into_frames_and_prints():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: ps.compare_many(TRUE, RUNS["good"]), "for one, use compare"),
+        (lambda: ps.compare_many(TRUE, RUNS["good"]), "or use compare"),
         (lambda: ps.compare_many(TRUE, {"short": [0]}), r"predictions\[0\] \('short'\)"),
         (lambda: ps.compare_many(TRUE, RUNS, by=[0]), "labels_true and by"),
         (lambda: ps.compare_many(TRUE, RUNS, {"n_clusters": "ari"}), "rename"),

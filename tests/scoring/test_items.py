@@ -57,7 +57,9 @@ def test_results_keep_the_form_of_the_prediction():
     for function in (ps.relabel, ps.item_agreement):
         flat = function(true.ravel(), pred.ravel())
         for layout in (np.asarray, np.asfortranarray, np.ndarray.tolist):
-            np.testing.assert_array_equal(function(layout(true), layout(pred)), flat.reshape(6, 10))
+            np.testing.assert_array_equal(
+                function(layout(true), layout(pred), image=True), flat.reshape(6, 10)
+            )
         series = pd.Series(pred.ravel(), name="run")[::-1]
         expected = pd.Series(flat, name="run")[::-1]
         pd.testing.assert_series_equal(
@@ -67,7 +69,7 @@ def test_results_keep_the_form_of_the_prediction():
 
 
 def test_named_axes_come_back_in_the_order_of_the_prediction():
-    true = xarray.DataArray(np.arange(24).reshape(2, 3, 4) // 5, dims=["z", "y", "x"])
+    true = xarray.DataArray(np.arange(210).reshape(5, 6, 7) // 40, dims=["z", "y", "x"])
     pred = (true + 10).transpose("y", "x", "z")
     assert np.array_equal(ps.relabel(true, pred), pred.values - 10)
     merged = pred // 2

@@ -4,11 +4,12 @@ import pickle
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import pairwise_distances
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 
 import partiscore as ps
 
@@ -80,3 +81,40 @@ def test_a_subsample_of_a_precomputed_matrix_cuts_both_axes():
     assert ps.select_n_clusters(Tagged(), distances, [3], n_runs=3).index == 1
     with pytest.raises(ValueError, match="square"):
         ps.select_n_clusters(by_distances, X, [3], precomputed=True)
+
+
+CLASSES = np.arange(120) % 2
+POINTS = np.random.default_rng(0).normal(size=(120, 1)) + 2 * CLASSES[:, None]
+WEIGHTS = np.where(np.arange(120) % 3, 1, 20)
+
+
+def searched(model, grid, X, y, scoring=None, cv=2, **fit):
+    scoring = scoring or ps.make_scorer("ari")
+    search = GridSearchCV(model, grid, scoring=scoring, refit=False, cv=cv, error_score="raise")
+    return search.fit(X, y, **fit).cv_results_
+
+
+def test_weights_reach_a_scorer_alone_in_a_dict_and_by_routing():
+    pytest.importorskip("sklearn", "1.7")
+    means, given = KMeans(n_init=2, random_state=0), ({"n_clusters": [2]}, POINTS, CLASSES)
+    one = searched(means, *given, sample_weight=WEIGHTS)["mean_test_score"]
+    named = searched(means, *given, {"x": ps.make_scorer("ari")}, sample_weight=WEIGHTS)
+    with sklearn.config_context(enable_metadata_routing=True):
+        scorer = ps.make_scorer("ari").set_score_request(sample_weight=True)
+        means.set_fit_request(sample_weight=True)
+        routed = searched(means, *given, pickle.loads(pickle.dumps(scorer)), sample_weight=WEIGHTS)
+    assert one == named["mean_test_x"] == routed["mean_test_score"]
+    assert one != searched(means, *given)["mean_test_score"]
+
+
+def test_a_precomputed_matrix_is_not_refitted():
+    with pytest.raises(ValueError, match=r"precomputed.*compare_many"):
+        searched(DBSCAN(metric="precomputed"), {"eps": [3]}, abs(POINTS - POINTS.T), CLASSES)
+
+
+def test_a_fold_of_one_class_names_shuffled_folds():
+    order = np.argsort(CLASSES)
+    given = KMeans(n_init=2, random_state=0), {"n_clusters": [1, 2]}, POINTS[order], CLASSES[order]
+    with pytest.raises(ValueError, match="shuffle"):
+        searched(*given)
+    assert searched(*given, cv=KFold(2, shuffle=True, random_state=0))["rank_test_score"][1] == 1

@@ -187,7 +187,7 @@ TREE, TRUE = [[0, 1, 1, 2], [2, 3, 2, 3]], [0, 0, 1]
         (lambda: ps.compare_cuts(TRUE, TREE, n_clusters=[4]), "from 1 to 3"),
         (lambda: ps.compare_cuts(TRUE, TREE, ["accuracy"]), "n_clusters="),
         (lambda: ps.compare_cuts(TRUE, TREE, noise_pred=-1), "no predicted labels"),
-        (lambda: ps.compare_cuts(dict(zip("abc", TRUE, strict=True)), TREE), "leaves' numbers"),
+        (lambda: ps.compare_cuts(dict(zip((1, 2, 3), TRUE, strict=True)), TREE), "leaves' numbers"),
         (lambda: ps.compare_cuts([0, None, 1], TREE), "labels_true has missing"),
         (lambda: ps.compare_cuts(TRUE, TREE, ignore_true=[0, 1]), "no items are left"),
         (lambda: ps.dendrogram_purity_score([0, 1, 2], TREE), "no two items"),
@@ -220,7 +220,7 @@ def test_the_series_of_pairs_share_one_index():
 @pytest.mark.filterwarnings("error")
 def test_positions_that_could_be_ids():
     true, pairs = pd.Series(list("aabb"), [3, 0, 1, 2]), ([3, 1], [0, 2], [0.9, 0.9], ["ari"])
-    with pytest.warns(ps.LabelWarning, match="align="):
+    with pytest.raises(ValueError, match="align="):
         ps.compare_thresholds(true, *pairs)
     assert ps.compare_thresholds(true, *pairs, align="id")["ari"] == [1]
     assert ps.compare_thresholds(true, *pairs, align="position")["ari"] == [-0.5]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import partiscore as ps
 from helpers import DATA, cells, labelings, noisy_pair
 from partiscore import Contingency
-from partiscore._table import order
+from partiscore._inputs import order
 
 TABLE = Contingency(list("aaabbc"), [10, 10, 20, 20, 20, 20])
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from partiscore._counting.tables import Batch
-from partiscore._inputs.containers import Shape, check_shapes, to_host, unnested
+from partiscore._inputs.containers import Shape, check_shapes, shape_of, to_host, unnested
 from partiscore._inputs.request import Request, Sources
 from partiscore._support.kinds import is_jax_array, is_series, is_stored_array
 from partiscore._support.progress import progress_bar
@@ -60,12 +60,6 @@ def sliceable(source: Any) -> Any:
         return to_host(source)  # JAX may narrow the integers of a slice
     nested = isinstance(source, list) and source and isinstance(source[0], list)
     return np.array(unnested(source), dtype=object) if nested else source
-
-
-def shape_of(source: Any) -> Shape:
-    if hasattr(source, "shape"):
-        return tuple(source.shape)
-    return (len(source),) if hasattr(source, "__len__") else ()
 
 
 def cut(source: Any, block: tuple[slice, ...]) -> Any:

@@ -10,11 +10,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from partiscore._counting.blocks import cut, shape_of, sliceable, wants_blocks
+from partiscore._counting.blocks import cut, sliceable, wants_blocks
 from partiscore._counting.tables import Batch
-from partiscore._inputs.containers import check_shapes
-from partiscore._inputs.lazy import chunks_of
+from partiscore._inputs.containers import check_shapes, shape_of
+from partiscore._inputs.lazy import check_shuffles, chunks_of
 from partiscore._inputs.request import Request, Sources
+from partiscore._support.errors import ArgumentError
 from partiscore._support.extras import require
 from partiscore._support.kinds import is_dask_array, is_dask_column, is_dask_frame, is_dask_series
 
@@ -40,6 +41,7 @@ def count_dask(
 ) -> Batch:
     """Count the sources part by part, and add up the results in a tree."""
     dask, sources = require("dask", "dask", "counting Dask collections"), request.sources
+    check_shuffles(sources)
     run = partial(_run, dask, list(sources), count, add)
     if request.align == "id":
         return run(_pieces_by_id(sources))
@@ -91,9 +93,9 @@ def _pieces_by_id(sources: Sources) -> list[list[Piece]]:
     """Hashing sends equal ids to the same partition on every side."""
     series = list(sources.values())
     if not all(map(is_dask_series, series)) or len({each.index.dtype for each in series}) > 1:
-        raise ValueError(
-            f"to join by id on Dask, {' and '.join(sources)} must be Dask Series whose indexes "
-            "have one dtype; convert them, or compute them first"
+        problem = "must be Dask Series whose indexes have one dtype, to be joined by id on Dask"
+        raise ArgumentError.of(
+            " and ".join(sources), problem, "convert them, or compute them first"
         )
     partitions = max(each.npartitions for each in series)
     frames = (

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._inputs import lookalikes
 from partiscore._inputs.containers import to_host
 from partiscore._inputs.forms import Array
 from partiscore._inputs.request import Request
@@ -17,8 +16,6 @@ from partiscore._support.kinds import is_cupy_array, is_jax_array, is_torch_tens
 _LIBRARIES = {"torch": is_torch_tensor, "cupy": is_cupy_array, "jax.numpy": is_jax_array}
 _LEAST_BINS = 1 << 16
 """So many counters cost a device nothing, however few the items."""
-_CORNER = 16
-"""Of each leading axis of an image: the part that is copied to see whether it holds labels."""
 
 
 def condensed(request: Request) -> Request:
@@ -33,8 +30,6 @@ def condensed(request: Request) -> Request:
         return request
     try:
         cells = _count(library, *sources)
-        corner = (slice(_CORNER),) * (sources[0].ndim - 1)
-        corners = [to_host(source[corner]) for source in sources[:2] if corner]
     except Exception:
         # Each library has its own errors for an operation, a layout or the memory that a device
         # lacks. The host can count anything.
@@ -42,8 +37,6 @@ def condensed(request: Request) -> Request:
     if cells is None or not cells[2].size:
         return request
     names = list(request.policies)
-    images = dict(zip(names, corners, strict=False))
-    lookalikes.of_sources(images, {name: image.shape for name, image in images.items()}).warn()
     weights_name = request.weights_name or "the counts"
     return request._replace(
         sources=dict(zip([*names, weights_name], cells, strict=True)), weights_name=weights_name

@@ -1,4 +1,4 @@
-"""Columns that are encoded once, with the treatment of each code, for work on many tables."""
+"""The way from a request to each item's labels, for the calls that need more than a table."""
 
 from __future__ import annotations
 
@@ -7,13 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partiscore._counting.labelled import DROP, KEEP, Axis, Treatments
-from partiscore._counting.tables import axis_of, missing_error, treatments_of, unweighted_error
-from partiscore._inputs.columns import Columns
+from partiscore._counting.dispatch import check_table
+from partiscore._counting.labelled import DROP, KEEP, LabelledTable, Treatments
+from partiscore._counting.tables import (
+    axis_of,
+    count_columns,
+    missing_error,
+    treatments_of,
+    unweighted_error,
+)
+from partiscore._inputs.axis import Axis
+from partiscore._inputs.columns import Columns, read_columns
+from partiscore._inputs.contract import check_labels, check_one_hot, check_tuples, no_items_error
+from partiscore._inputs.frames import Frame
 from partiscore._inputs.labels import Keys
-from partiscore._inputs.lookalikes import check_measurements
+from partiscore._inputs.lazy import computed
+from partiscore._inputs.request import Request
 from partiscore._inputs.values import Mask
 from partiscore._partiscore import EncodedLabels
+from partiscore._support.errors import InvalidParameterError
 
 
 class Encoded(NamedTuple):
@@ -27,34 +39,61 @@ class Encoded(NamedTuple):
         sizes = self.labels.sizes()[self.treatments == KEEP]
         return sizes.size, sizes.size <= 1 or int(sizes.max()) == 1
 
+    def n_labelled(self) -> int:
+        return int(self.labels.sizes()[self.treatments != DROP].sum())
+
+
+def read_items(request: Request) -> Columns:
+    """The columns in memory, with at least one item."""
+    check_in_memory(request.frame)
+    columns = read_columns(request._replace(sources=computed(request.sources)))
+    if not columns.n_items:
+        raise no_items_error()
+    return columns
+
+
+def check_in_memory(frame: Frame | None) -> None:
+    if frame and frame.engine:
+        problem = "is in a query engine, but this call needs the label of each item"
+        way_out = f"collect the columns first, as in data={frame.engine.collect}"
+        raise InvalidParameterError.of("data", problem, way_out)
+
+
+def count_items(columns: Columns) -> LabelledTable:
+    """The table of two columns, whose lines keep their keys."""
+    (batch,) = count_columns(columns)
+    (counted,) = batch.tables
+    check_table(counted, columns.labels, columns.request)
+    return counted
+
 
 def encode(columns: Columns) -> list[EncodedLabels]:
     return [each.labels for each in encode_each(columns)]
 
 
 def encode_each(columns: Columns) -> list[Encoded]:
-    """Encode every column, with the errors and the warnings that one table would give."""
-    encoded, pending, policies = [], columns.pending, columns.request.policies
-    dropped, unsettled = {}, []
+    """Encode every column, with the errors that one table would give."""
+    encoded, dropped, unsettled = {}, {}, []
     for name, labels in columns.labels.items():
         each, keys = EncodedLabels.encode(labels.column)
-        axis = axis_of(columns, name, keys)
-        treatments, own = treatments_of(axis, policies[name])
+        axis, policy = axis_of(columns, name, keys), columns.request.policies[name]
+        treatments = treatments_of(axis, policy)
+        if axis.may_be_real or policy.refuses_minus_one:
+            check_labels(axis, (treatments == KEEP) & ~axis.missing, name, policy)
+        if len(axis) <= 2 and not columns.request.is_image:
+            check_one_hot(columns.request.sources[name], None, name, is_mask=False)
         each.set_treatments(treatments)
-        encoded.append(Encoded(each, axis, treatments))
-        pending |= own
-        if axis.may_be_real:
-            pending |= check_measurements(axis.values, columns.n_items, name)
-        dropped[name] = keys[treatments == DROP]
-        unsettled += [name] * int(policies[name].missing == "raise" and axis.missing.any())
+        encoded[name], dropped[name] = Encoded(each, axis, treatments), keys[treatments == DROP]
+        if policy.missing == "raise" and axis.missing.any():
+            unsettled.append(name)
+    check_tuples({name: x.axis for name, x in encoded.items()}, columns.n_items)
     for name in unsettled:
         labels = columns.labels[name]
         if (labels.is_missing(labels.column.to_keys()) & _is_kept(columns, dropped)).any():
-            raise missing_error(name, columns.request, columns.pending)
+            raise missing_error(name, columns.request)
     if columns.unweighted is not None and (columns.unweighted & _is_kept(columns, dropped)).any():
         raise unweighted_error(columns.request)
-    pending.warn()
-    return encoded
+    return list(encoded.values())
 
 
 def _is_kept(columns: Columns, dropped: Mapping[str, Keys]) -> Mask:

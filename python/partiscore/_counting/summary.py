@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._counting.engine import BAD, FRACTION, GROUP, PRED, TRUE, WHOLE, Cells
-from partiscore._counting.labelled import DROP, SINGLETONS, Axis
-from partiscore._counting.summary_query import (
-    CELLS,
-    COLUMNS,
-    F_UNIT,
+from partiscore._counting.engine import (
+    FRACTION,
     INFINITE,
+    MINUS_ONE,
     MISSING,
     NOT_WHOLE,
-    ROWS,
-    Sums,
-    summary_query,
+    PRED,
+    TRUE,
+    Cells,
 )
-from partiscore._counting.tables import infinite_error, missing_error, treatments_of
+from partiscore._counting.labelled import DROP, SINGLETONS
+from partiscore._counting.summary_query import CELLS, F_UNIT, Sums, summary_query
+from partiscore._counting.tables import missing_error
+from partiscore._inputs.axis import Axis
 from partiscore._inputs.containers import read
+from partiscore._inputs.contract import (
+    check_finite,
+    fraction_error,
+    infinite_error,
+    minus_one_error,
+)
 from partiscore._inputs.forms import Array
-from partiscore._inputs.lookalikes import of_fractions
+from partiscore._inputs.labels import combined
+from partiscore._inputs.order import inverse
 from partiscore._inputs.request import BY, Request
-from partiscore._inputs.values import Mask, has_infinity
-from partiscore._measures.naming import Chosen
-from partiscore._partiscore import NeedsCellsError, Summaries
-from partiscore._support.warn import PendingWarnings
-from partiscore._table.layout import inverse, line_order
+from partiscore._inputs.values import Mask
+from partiscore._partiscore import Measure, NeedsCellsError, Spec, Summaries
 
 _ABSENT = 4
 """Added to the kind of a line, this marks the items that its side lacks."""
@@ -42,21 +46,19 @@ class Summary(NamedTuple):
     groups: Axis | None
     """In order."""
     n_dropped: int
-    pending: PendingWarnings
 
 
 def scores_in_engine(
-    request: Request, chosen: Collection[Chosen]
+    request: Request, specs: Sequence[Spec], formulas: Sequence[Measure]
 ) -> tuple[Summary, list[Array]] | None:
     """For each group its items, classes, clusters and scores; or None if the cells are needed."""
-    specs = [each.entry.spec for each in chosen]
     if not request.frame or any(spec.needs_cells for spec in specs):
         return None
     crossings = any(spec.needs_crossings for spec in specs)
     most, squares = any(x.needs_majority for x in specs), any(x.needs_bcubed for x in specs)
     try:
         summary = summarise(request, Sums(most, squares, crossings, crossings))
-        return summary, summary.parts.scores([each.formula for each in chosen])
+        return summary, summary.parts.scores(formulas)
     except NeedsCellsError:
         return None
 
@@ -67,13 +69,13 @@ def summarise(request: Request, sums: Sums) -> Summary:
     found = cells.fetch(summary_query(cells, sums))
     names = found.columns if isinstance(found.columns[0], str) else found.column_names
     numbers = {x: np.array(found[x].to_numpy(), float) for x in names if x not in cells.arguments}
-    kind, size, copies = numbers["kind"].astype(int), numbers["size"], numbers["copies"]
+    kind, size = numbers["kind"].astype(int), numbers["size"]
     rules = [numbers[f"{side}_rule"] for side in (TRUE, PRED)]
     is_cell = kind == CELLS
     if (worst := numbers.get("worst")) is not None:
         is_fractional = FRACTION in worst
         total = 0 if is_fractional else _n_items(numbers, is_cell)
-        cells.check_weights(BAD if BAD in worst else int(worst.max(initial=WHOLE)), total)
+        cells.check_weights(worst, total)
         if is_fractional:
             raise NeedsCellsError
 
@@ -81,25 +83,23 @@ def summarise(request: Request, sums: Sums) -> Summary:
     is_kept = (rules[0] != DROP) & (rules[1] != DROP) & (size > 0)
     if groups is not None and request.policies[BY].missing == "drop":
         is_kept &= group_of < len(groups)
-    pending = PendingWarnings()
-    for side, rule, own in zip((TRUE, PRED), rules, (ROWS, COLUMNS), strict=True):
-        name = cells.arguments[side]
-        if (rule[size > 0] == INFINITE).any():
+    for side, rule in zip((TRUE, PRED), rules, strict=True):
+        name, policy = cells.arguments[side], request.policies[cells.arguments[side]]
+        if INFINITE in rule[size > 0]:
             raise infinite_error(name)
-        if request.policies[name].missing == "raise" and (rule[is_kept] == MISSING).any():
-            raise missing_error(name, request, pending)
-        if side in names:
-            pending |= treatments_of(_axis(found[side], name)[0], request.policies[name])[1]
-        lines = is_kept & (kind == own)
-        n_fractions = copies[lines & (rule == NOT_WHOLE)].sum()
-        pending |= of_fractions(copies[lines].sum(), n_fractions, (size @ (copies * lines)), name)
+        if policy.missing == "raise" and MISSING in rule[is_kept]:
+            raise missing_error(name, request)
+        if NOT_WHOLE in rule[is_kept]:
+            raise fraction_error(name)
+        if MINUS_ONE in rule[is_kept]:
+            raise minus_one_error(name, policy)
     if groups is not None and (group_of[is_kept] == len(groups)).any():
-        raise missing_error(BY, request, pending)
+        raise missing_error(BY, request)
 
     n_dropped = _n_items(numbers, is_cell & ~is_kept)
     rows = np.flatnonzero(is_kept)
     parts = _parts({name: x[rows] for name, x in numbers.items()}, group_of[rows], groups, sums)
-    return Summary(parts, groups, n_dropped, pending)
+    return Summary(parts, groups, n_dropped)
 
 
 def _n_items(numbers: Mapping[str, Array], rows: Mask) -> int:
@@ -107,21 +107,15 @@ def _n_items(numbers: Mapping[str, Array], rows: Mask) -> int:
     return sum(int(size) * int(copies) for size, copies in pairs)
 
 
-def _axis(column: Any, name: str) -> tuple[Axis, Array]:
-    """The distinct labels of a column, and the code of each row."""
-    labels = read(column, name)[0]
-    codes, keys = labels.column.encode()
-    return Axis.of(labels, keys), codes
-
-
 def _groups(cells: Cells, found: Any, n_rows: int) -> tuple[Axis | None, Array]:
     """The groups in order, and that of each row. A gap that is no group comes after them all."""
-    if GROUP not in cells.arguments:
+    if not cells.groups:
         return None, np.zeros(n_rows, int)
-    axis, codes = _axis(found[GROUP], BY)
-    if axis.may_be_real and has_infinity(axis.values):
-        raise infinite_error(BY)
-    order = line_order(axis)
+    parts = [read(found[column], cells.arguments[column])[0] for column in cells.groups]
+    labels = combined(parts) if cells.request.by_parts else parts[0]
+    codes, keys = labels.column.encode()
+    check_finite(axis := Axis.of(labels, keys), BY)
+    order = axis.order()
     is_no_group = axis.missing.any() and cells.request.policies[BY].missing in ("raise", "drop")
     return axis.take(order[:-1] if is_no_group else order), inverse(order)[codes]
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 from math import fsum
-from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.labelled import Axis, LabelledTable
+from partiscore._counting.labelled import LabelledTable
+from partiscore._inputs.axis import Axis
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.labels import Keys, from_array
@@ -58,10 +57,7 @@ def add(tables: Sequence[LabelledTable]) -> LabelledTable:
         [each.size for each in unions],
     )
     axes = unions[0].axis(keys[0]), unions[1].axis(keys[1])
-    had_items, pending = any(t.had_items for t in tables), reduce(or_, (t.pending for t in tables))
-    return LabelledTable(
-        table, axes, fsum(each.dropped for each in tables), had_items, pending, tables[0].orders
-    )
+    return LabelledTable(table, axes, fsum(each.dropped for each in tables))
 
 
 def distinct(axes: Sequence[Axis]) -> Axis:
@@ -95,8 +91,7 @@ def stack(tables: Sequence[LabelledTable]) -> LabelledTable:
             [axis.singletons for axis in axes],
             any(each.table.fractional for each in tables),
         )
-    dropped, had_items = fsum(t.dropped for t in tables), any(t.had_items for t in tables)
-    return LabelledTable(table, (axes[0], axes[1]), dropped, had_items)
+    return LabelledTable(table, (axes[0], axes[1]), fsum(each.dropped for each in tables))
 
 
 def are_equal(first: LabelledTable, second: LabelledTable) -> bool:
@@ -123,7 +118,7 @@ class Union:
         has_gaps = missing.any()
         present = concatenate([a.values[~a.missing] if has_gaps else a.values for a in axes])
         present_codes, values = _codes_of(present)
-        self._missing_code = values.size
+        self._missing_code, self._categories = values.size, axes[0].categories
         self._values = values if values.size else np.zeros(1, np.int64)
         codes = np.full(missing.size, self._missing_code, np.int64)
         codes[~missing] = present_codes
@@ -140,7 +135,8 @@ class Union:
         groups, codes = np.divmod(keys % self.size, self._missing_code + 1)
         within = None if self._groups is None else self._groups.axis(groups)
         values = self._values.take(codes, mode="clip")
-        return Axis(values, codes == self._missing_code, keys >= self.size, within=within)
+        marks = codes == self._missing_code, keys >= self.size
+        return Axis(values, *marks, within=within, categories=self._categories)
 
 
 def _codes_of(labels: Array) -> tuple[Array, Array]:

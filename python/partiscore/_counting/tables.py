@@ -9,20 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, Axis, LabelledTable, Treatments
-from partiscore._counting.spellings import check_spelling
+from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, LabelledTable, Treatments
 from partiscore._counting.sums import distinct
+from partiscore._inputs.axis import Axis
 from partiscore._inputs.columns import Columns
+from partiscore._inputs.contract import check_finite, check_labels
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.labels import Keys, from_array
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.request import BY, Request
-from partiscore._inputs.values import has_infinity, is_among
 from partiscore._partiscore import EncodedLabels
 from partiscore._support.errors import ArgumentError
-from partiscore._support.warn import PendingWarnings
 
-_TREATMENT_OF_MISSING = {"raise": KEEP, "label": KEEP, "drop": DROP, "singletons": SINGLETONS}
+_TREATMENT_OF_MISSING = {"drop": DROP, "singletons": SINGLETONS}
 _ITEMS_AT_ONCE = 1 << 25
 """Over all the predictions that are counted together, which bounds the memory of their tables."""
 _TABLES_AT_ONCE = 256
@@ -72,41 +71,33 @@ def count_plain(true: object, pred: object) -> LabelledTable | None:
         return None
     rows, cols = from_array(true), from_array(pred)
     table, keys = _partiscore.count(rows.column, cols.column, None, keep=True)
-    return LabelledTable(
-        table, (Axis.of(rows, keys[0]), Axis.of(cols, keys[1])), 0.0, true.size > 0
-    )
+    return LabelledTable(table, (Axis.of(rows, keys[0]), Axis.of(cols, keys[1])))
 
 
 def axis_of(columns: Columns, name: str, keys: Keys) -> Axis:
     axis = Axis.of(columns.labels[name], keys)
-    if axis.may_be_real and has_infinity(axis.values):
-        raise infinite_error(name)
+    check_finite(axis, name)
     return axis
 
 
-def infinite_error(name: str) -> ArgumentError:
-    way_out = "replace it with a finite one, or with NaN to mark it as missing"
-    wording = "Input contains infinity. {} {}; {}"
-    return ArgumentError.of(name, "has an infinite label", way_out, wording=wording)
-
-
-def treatments_of(axis: Axis, policy: Policy) -> tuple[Treatments, PendingWarnings]:
+def treatments_of(axis: Axis, policy: Policy) -> Treatments:
     """What becomes of the items of each line."""
-    treatments, pending = np.zeros(len(axis), np.uint8), PendingWarnings()
-    named = (policy.noise_name, policy.noise, SINGLETONS), ("ignore", policy.ignore, DROP)
-    for option, labels, treatment in named:
+    treatments = np.zeros(len(axis), np.uint8)
+    for labels, treatment in ((policy.noise, SINGLETONS), (policy.ignore, DROP)):
         if labels:
-            treatments[is_among(axis.values, labels)] = treatment
-            pending |= check_spelling(axis, labels, option + policy.side)
-    treatments[axis.missing] = _TREATMENT_OF_MISSING[policy.missing]
-    return treatments, pending
+            treatments[axis.is_among(labels)] = treatment
+    treatments[axis.missing] = _TREATMENT_OF_MISSING.get(policy.missing, KEEP)
+    return treatments
 
 
-def missing_error(name: str, request: Request, pending: PendingWarnings) -> ArgumentError:
+def missing_error(name: str, request: Request) -> ArgumentError:
     last = "or an id that only the other side has" if request.align == "id" else "or the like"
     problem = f"has missing labels (None, NaN, NaT, NA, null, masked, {last})"
-    way_out = ". Also, ".join([request.advice.for_missing, *pending.messages()])
-    return ArgumentError.of(name, problem, way_out, "missing", "Input contains NaN. {} {}; {}")
+    way_out, wording = request.advice.for_missing, "Input contains NaN. {} {}; {}"
+    if name not in ("labels_true", "true", "true_sets") or request.is_mask:
+        return ArgumentError.of(name, problem, way_out, "missing", wording)
+    way_out += "; if only a sample of the entities is labelled, use estimate_from_sample"
+    return ArgumentError.of(name, problem, way_out, "missing truth", wording)
 
 
 def unweighted_error(request: Request) -> ArgumentError:
@@ -137,8 +128,13 @@ def _finish(raw: LabelledTable, columns: Columns, pred: str) -> LabelledTable:
     counted = _with_options(raw, columns, pred)
     rows, cols = counted.axes
     for name, axis in ((truth, rows), (pred, cols), (BY, rows.within)):
-        if axis and request.policies[name].missing == "raise" and axis.missing.any():
-            raise missing_error(name, request, columns.pending)
+        if not axis:
+            continue
+        policy = request.policies[name]
+        if policy.missing == "raise" and axis.missing.any():
+            raise missing_error(name, request)
+        if axis.may_be_real or policy.refuses_minus_one:
+            check_labels(axis, ~(axis.missing | axis.singletons), name, policy)
     if columns.unweighted is not None:
         lacking = _count_two(columns._replace(weights=columns.unweighted), truth, pred)
         if _with_options(lacking, columns, pred).table.total:
@@ -155,12 +151,11 @@ def _finish(raw: LabelledTable, columns: Columns, pred: str) -> LabelledTable:
 
 def _with_options(raw: LabelledTable, columns: Columns, pred: str) -> LabelledTable:
     policies = columns.request.policies
-    rows, first = treatments_of(raw.axes[0], next(iter(policies.values())))
-    cols, second = treatments_of(raw.axes[1], policies[pred])
+    rows = treatments_of(raw.axes[0], next(iter(policies.values())))
+    cols = treatments_of(raw.axes[1], policies[pred])
     if (groups := raw.axes[0].within) and policies[BY].missing == "drop":
         rows[groups.missing] = DROP
-    pending = columns.pending | first | second
-    return LabelledTable(raw.table, raw.axes, 0.0, columns.n_items > 0, pending).edit([rows, cols])
+    return raw.edit([rows, cols])
 
 
 def _has_singletons(counted: LabelledTable) -> bool:

@@ -8,38 +8,27 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._inputs import lookalikes
+from partiscore._inputs.containers import is_array
+from partiscore._inputs.contract import check_id_types, has_fraction
+from partiscore._inputs.forms import Array
 from partiscore._inputs.groups import Groups, read_groups
 from partiscore._inputs.join import number_ids
+from partiscore._inputs.vertices import by_vertex_names
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import COVER_MEASURES
-from partiscore._results.by_name import Scores
-from partiscore._support.display import Grid
+from partiscore._results.reports import CoverReport
 from partiscore._support.errors import ArgumentError
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.kinds import is_frame, is_sparse
 from partiscore._support.options import Rule, integer, invalid
-from partiscore._support.warn import warn
 
+_FOR_MATRICES = (
+    "for a matrix of items by groups, pass scipy.sparse.csr_array(matrix), or use "
+    "compare_memberships if it is soft"
+)
 _N_ITEMS = Rule(
     "an int in the range [0, 2**53]", lambda n: integer(0).accepts(n) and n <= 2**53
 ).or_none()
-
-
-class CoverReport(Scores):
-    """The scores of `compare_covers` or `compare_memberships`, in a read-only dict."""
-
-    __slots__ = ()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self),)
-
-    def __repr__(self) -> str:
-        return "\n".join(self._grid().lines([19, 11]))
-
-    def _grid(self) -> Grid:
-        rows = [[name, f"{value:.6g}", "higher is better"] for name, value in self.items()]
-        return Grid(rows, [False, True, False], has_header=False)
 
 
 @checks_keywords()
@@ -52,7 +41,8 @@ def compare_covers(
 ) -> CoverReport:
     """Score groups that may overlap, such as the communities of a network.
 
-    Empty groups are dropped, and repeated ones kept. Identical covers score 1.
+    Empty groups are dropped. Repeated ones are kept, unless most groups are repeats.
+    Identical covers score 1.
 
     Read more in [Were the communities found?](communities.md)
 
@@ -99,24 +89,23 @@ def compare_covers(
     _N_ITEMS.check("compare_covers", "n_items", n_items)
     given = {"groups_true": groups_true, "groups_pred": groups_pred}
     covers = {name: _read_cover(source, name) for name, source in given.items()}
-    lookalikes.of_vertices(given, is_joined=True).warn()
+    covers |= by_vertex_names(given, covers, as_groups=True)
     if all(map(is_sparse, given.values())) and groups_true.shape[0] != groups_pred.shape[0]:
-        raise ValueError(
-            f"groups_true has {groups_true.shape[0]} rows and groups_pred {groups_pred.shape[0]}; "
-            "give both with items as rows and groups as columns"
-        )
+        problem = f"has {groups_true.shape[0]} rows and groups_pred {groups_pred.shape[0]}"
+        way_out = "give both with items as rows and groups as columns"
+        raise ArgumentError.of("groups_true", problem, way_out)
     ids: list[Any] = [cover.ids for cover in covers.values()]
     if not all(isinstance(each, np.ndarray) and np.can_cast(each.dtype, np.int64) for each in ids):
         numbered = number_ids({name: cover.ids for name, cover in covers.items()})
         ids = numbered.codes
+        if numbered.labels.may_be_real and has_fraction(numbered.labels.decode(numbered.keys)):
+            problem = "hold fractions, which are no ids"
+            raise ArgumentError.of(" or ".join(given), problem, _FOR_MATRICES)
         if ids[0].size and ids[1].size and _are_disjoint(ids, numbered.n_ids):
-            first, second = (numbered.id_of(side[0]) for side in ids)
-            if type(first) is not type(second):
-                warn(
-                    f"groups_true and groups_pred share no id: one has {first!r} and the other "
-                    f"{second!r}; give both the same ids, in one type"
-                )
+            check_id_types(list(given), [numbered.id_of(side[0]) for side in ids])
     members = [np.ascontiguousarray(x, np.int64) for x in ids]
+    for (name, cover), own in zip(covers.items(), members, strict=True):
+        _check_copies(own, cover.sizes, name)
     sizes = [cover.sizes.astype(np.uint64) for cover in covers.values()]
     scores = _partiscore.cover_scores(members, sizes, n_items, names)
     return CoverReport(zip(names, scores, strict=True))
@@ -128,14 +117,28 @@ def _are_disjoint(codes: list[Any], n_ids: int) -> bool:
     return not is_true[codes[1]].any()
 
 
+def _check_copies(ids: Array, sizes: Array, name: str) -> None:
+    """The rows of a matrix, and the groups of each id, repeat as real groups never do."""
+    starts = (sizes.cumsum() - sizes)[sizes > 0]
+    # Groups whose least ids differ are no copies, which clears nearly every cover at once.
+    if not starts.size or 2 * np.unique(np.minimum.reduceat(ids, starts)).size >= starts.size:
+        return
+    if 2 * len({frozenset(group.tolist()) for group in np.split(ids, starts[1:])}) < starts.size:
+        way_out = (
+            "if it gives the groups of each id, turn it round to give the ids of each group; "
+            f"{_FOR_MATRICES}; if the copies are meant, keep one of each"
+        )
+        raise ArgumentError.of(name, "holds groups that are mostly copies of another", way_out)
+
+
 def _read_cover(source: Any, name: str) -> Groups:
     if is_frame(source):
         raise invalid("compare_covers", name, "the ids in each group, not a frame", source)
+    if is_array(source) and getattr(source, "ndim", 1) > 1:
+        way_out = f"if each row holds the ids of a group, pass list({name}); {_FOR_MATRICES}"
+        raise ArgumentError.of(name, "is a dense array", way_out)
     if not is_sparse(source):
-        groups = read_groups(source, name, may_have_spans=False)
-        if found := lookalikes.of_cover(source, groups):
-            warn(f"{name} is read as the ids of each group, but looks like {found}")
-        return groups
+        return read_groups(source, name, may_have_spans=False)
     if source.ndim != 2:
         raise invalid("compare_covers", name, "a matrix of items by groups", source)
     matrix = source.tocsc(copy=True)

@@ -2,35 +2,53 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from partiscore import _partiscore
+from partiscore._counting.items import check_in_memory, read_items
 from partiscore._counting.labelled import KEEP
 from partiscore._counting.tables import axis_of, treatments_of
-from partiscore._fields.covers import CoverReport
-from partiscore._inputs.columns import check_indexes, read_columns
+from partiscore._inputs.columns import check_indexes
 from partiscore._inputs.containers import check_shapes, is_array, naming, to_host
+from partiscore._inputs.contract import check_labels, no_items_error
 from partiscore._inputs.counts import read_scores
 from partiscore._inputs.engines import refuse_engine
-from partiscore._inputs.forms import Array
+from partiscore._inputs.forms import Array, is_missing
+from partiscore._inputs.frames import Frame
 from partiscore._inputs.lazy import computed
-from partiscore._inputs.lookalikes import check_measurements
-from partiscore._inputs.request import WITHOUT_OPTIONS, Request
-from partiscore._inputs.runs import read_runs
+from partiscore._inputs.request import RUNS, WITHOUT_OPTIONS, Request
+from partiscore._inputs.runs import named_columns, read_runs
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import MEMBERSHIP_MEASURES
-from partiscore._support.aliases import LabelOrList, Labels
+from partiscore._results.reports import CoverReport
+from partiscore._support.aliases import Data, LabelOrList
 from partiscore._support.errors import ArgumentError
 from partiscore._support.keywords import checks_keywords
-from partiscore._support.kinds import is_frame, is_sparse
-from partiscore._support.options import invalid
+from partiscore._support.kinds import is_frame, is_pyarrow_column, is_sparse
+from partiscore._support.options import invalid, one_of
 from partiscore._support.progress import share_bar
-from partiscore._support.warn import LabelWarning, warn
 
 _FUNCTION = "compare_memberships"
+
+
+class _Sparse(NamedTuple):
+    """A matrix by rows, as the core takes it."""
+
+    width: int
+    starts: Array
+    cols: Array
+    values: Array
+
+    def take(self, is_kept: Array) -> _Sparse:
+        lengths = np.diff(self.starts).astype(np.intp)
+        entries, starts = is_kept.repeat(lengths), np.append(0, lengths[is_kept].cumsum())
+        return _Sparse(
+            self.width, starts.astype(np.uintp), self.cols[entries], self.values[entries]
+        )
 
 
 @checks_keywords()
@@ -40,6 +58,8 @@ def compare_memberships(
     measures: str | Iterable[str] | None = None,
     *,
     noise: LabelOrList = None,
+    missing: Literal["raise", "drop"] = "raise",
+    data: Data = None,
     progress: bool | None = None,
 ) -> CoverReport:
     """Score probabilities, such as those of a mixture model or of HDBSCAN.
@@ -49,13 +69,18 @@ def compare_memberships(
     Parameters
     ----------
     memberships_true, memberships_pred : array, data frame, sparse matrix or labels
-        A row for each item and a column for each cluster, or one hard label for each item. A row
-        may add up to less than 1, and the rest is noise.
+        A row for each item and a column for each cluster, a column of such rows, or one hard label
+        for each item. A row may add up to 1.05, or to less than 1, and the rest is then noise.
     measures : list of str, optional
         Some of "fuzzy_ari" (are the memberships the same?), "expected_ari" (how good are labels
         drawn from them?) and "accuracy" (how much is in the right place?). By default, all.
     noise : label or list of labels, optional
         Among hard labels, each of these is a row of zeros.
+    missing : {"raise", "drop"}
+        What becomes of an item whose label is missing, or whose row is all NaN.
+    data : data frame, optional
+        A frame or an `AnnData`. Each side is then the name of a column of labels or of rows, or
+        the names or a pattern of the columns of its clusters.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -82,45 +107,82 @@ def compare_memberships(
     accuracy                    0.75  higher is better
     """
     names = names_among(measures, MEMBERSHIP_MEASURES, _FUNCTION)
-    given = computed({"memberships_true": memberships_true, "memberships_pred": memberships_pred})
+    one_of("raise", "drop").check(_FUNCTION, "missing", missing)
+    given = {"memberships_true": memberships_true, "memberships_pred": memberships_pred}
+    if data is not None:
+        given = {name: _named(source, name, Frame.of(data)) for name, source in given.items()}
+    given = dict(computed(given))
     check_indexes(given, WITHOUT_OPTIONS)
-    (true, n_true), (pred, n_pred) = (_read(source, name, noise) for name, source in given.items())
-    check_shapes({"memberships_true": (n_true,), "memberships_pred": (n_pred,)})
-    if not n_true:
-        raise ValueError("memberships_true and memberships_pred have no items, so nothing to score")
-    with share_bar(progress) as report:
-        scores = dict(
-            zip(MEMBERSHIP_MEASURES, _partiscore.membership_scores(true, pred, report), strict=True)
+    sides = {name: _read(source, name, noise) for name, source in given.items()}
+    check_shapes({name: gaps.shape for name, (_, gaps) in sides.items()})
+    for name, (_, gaps) in sides.items():
+        if missing == "raise" and gaps.any():
+            problem = f"has a missing label, or only NaN, in row {gaps.argmax()}"
+            raise ArgumentError.of(name, problem, "choose missing='drop'", "missing")
+    (true, true_gaps), (pred, pred_gaps) = sides.values()
+    if not (is_kept := ~(true_gaps | pred_gaps)).any():
+        raise no_items_error()
+    if not is_kept.all():
+        true, pred = (
+            x.take(is_kept) if isinstance(x, _Sparse) else x[is_kept] for x in (true, pred)
         )
+    with share_bar(progress) as report:
+        found = _partiscore.membership_scores(true, pred, report)
+    scores = dict(zip(MEMBERSHIP_MEASURES, found, strict=True))
     return CoverReport({name: scores[name] for name in names})
 
 
-def _read(source: Any, name: str, noise: LabelOrList) -> tuple[Any, int]:
-    """A matrix as the core takes it, and its number of rows."""
+def _named(names: Any, argument: str, frame: Frame) -> Any:
+    check_in_memory(frame)
+    keys = read_runs(names, _FUNCTION, argument, frame).keys
+    columns = computed({str(i): frame.column(key, argument) for i, key in enumerate(keys)})
+    if len(keys) == 1 and not isinstance(names, list):
+        return columns["0"]
+    return np.array([read_scores(column, argument) for column in columns.values()]).T
+
+
+def _read(source: Any, name: str, noise: LabelOrList) -> tuple[_Sparse | Array, Array]:
+    """A matrix as the core takes it, and which of its rows are missing."""
     refuse_engine(source, name)
     if is_sparse(source) and source.ndim == 2:
+        _check_width(source.shape, name)
         matrix = source.tocsr(copy=True)
         matrix.sum_duplicates()
-        return _sparse(matrix.shape[1], matrix.indptr, matrix.indices, _numbers(matrix.data, name))
+        found = _sparse(matrix.shape[1], matrix.indptr, matrix.indices, _numbers(matrix.data, name))
+        return found, np.zeros(matrix.shape[0], bool)
     if is_frame(source):
-        columns = read_runs(source, _FUNCTION, name).sources.values()
-        source = np.array([read_scores(column, name) for column in columns]).T
-    first = source[0] if isinstance(source, (list, tuple)) and source else None
-    if getattr(source, "ndim", 1) == 1 and not (
-        isinstance(first, (list, tuple)) or is_array(first)
-    ):
-        return _of_labels(source, name, noise)
+        source = np.array([read_scores(x, name) for _, x in named_columns(source) or []]).T
+    elif getattr(source, "ndim", 1) == 1:
+        if (rows := _rows_of(source)) is None:
+            return _of_labels(source, name, noise)
+        source = rows
     with naming(name):
         array = _numbers(to_host(source), name)
     if array.ndim != 2:
         raise invalid(_FUNCTION, name, "a matrix of items by clusters, or flat labels", array.shape)
-    if array.shape[1] == 1 and len(array) > 1 and not (array % 1).any():
-        warn(
-            f"{name} has one column of whole numbers, which is read as the memberships of one "
-            "cluster; pass it flat if it holds labels",
-            LabelWarning,
-        )
-    return np.require(array, requirements=["A"] if array.flags.forc else ["C", "A"]), len(array)
+    _check_width(array.shape, name)
+    gaps = np.isnan(array[:, 0])
+    gaps[gaps] = np.isnan(array[gaps]).all(1)
+    return np.require(array, requirements=["A"] if array.flags.forc else ["C", "A"]), gaps
+
+
+def _check_width(shape: tuple[int, ...], name: str) -> None:
+    if shape[1] < 2:
+        way_out = "pass labels flat; for the chances p of one cluster, pass np.c_[p, 1 - p]"
+        raise ArgumentError.of(name, f"has {shape[1]} column of memberships", way_out)
+
+
+def _rows_of(source: Any) -> Any:
+    """The rows of a column of vectors, with NaN for a null; or None if it holds labels."""
+    kind = source.type if is_pyarrow_column(source) else getattr(source, "dtype", None)
+    if re.search("(?i)list|array", str(kind)):
+        source = source.to_pylist() if is_pyarrow_column(source) else source.to_list()
+    elif str(kind) != "object" and not isinstance(source, (list, tuple)):
+        return None
+    first = next((row for row in source if not is_missing(row)), None)
+    if not (isinstance(first, (list, tuple)) or is_array(first)):
+        return None
+    return [np.full(len(first), np.nan) if is_missing(row) else row for row in source]
 
 
 def _numbers(values: Array, name: str) -> Array:
@@ -133,32 +195,26 @@ def _numbers(values: Array, name: str) -> Array:
     return np.asarray(np.ma.filled(values.astype("f4" if is_narrow else "f8", copy=False), np.nan))
 
 
-def _of_labels(source: Labels, name: str, noise: LabelOrList) -> tuple[Any, int]:
-    request = Request.of(
-        {name: source}, {"noise": noise}, _FUNCTION, WITHOUT_OPTIONS, sides=("", "")
-    )
+def _of_labels(source: Any, name: str, noise: LabelOrList) -> tuple[_Sparse, Array]:
+    options = {"noise": noise, "missing": "drop"}
+    request = Request.of({name: source}, options, _FUNCTION, WITHOUT_OPTIONS, sides=RUNS)
     if request.align == "id":
         raise invalid(_FUNCTION, name, "in the order of the items, and not keyed by id", source)
-    columns = read_columns(request)
+    columns = read_items(request)
     codes, keys = columns.labels[name].column.encode()
-    axis = axis_of(columns, name, keys)
-    if axis.missing.any():
-        problem = f"has a missing label in row {axis.missing[codes].argmax()}"
-        raise ArgumentError.of(name, problem, "leave that item out, or give it a label in noise=")
-    treatments, pending = treatments_of(axis, request.policies[name])
-    if axis.may_be_real:
-        pending |= check_measurements(axis.values, codes.size, name)
-    pending.warn()
-    is_member = (treatments == KEEP)[codes]
-    return _sparse(
-        keys.size, np.append(0, is_member.cumsum()), codes[is_member], np.ones(is_member.sum())
-    )
+    axis, policy = axis_of(columns, name, keys), request.policies[name]
+    is_cluster = treatments_of(axis, policy) == KEEP
+    check_labels(axis, is_cluster, name, policy)
+    is_member = is_cluster[codes]
+    starts, values = np.append(0, is_member.cumsum()), np.ones(is_member.sum())
+    return _sparse(keys.size, starts, codes[is_member], values), axis.missing[codes]
 
 
-def _sparse(width: int, starts: Array, cols: Array, values: Array) -> tuple[Any, int]:
+def _sparse(width: int, starts: Array, cols: Array, values: Array) -> _Sparse:
     if width > cols.size:
         # Columns that are empty change no score, and would take memory.
         used, cols = np.unique(cols, return_inverse=True)
         width = used.size
-    arrays = starts.astype(np.uintp), cols.astype(np.uint32), values.astype(np.float64)
-    return (width, *arrays), starts.size - 1
+    return _Sparse(
+        width, starts.astype(np.uintp), cols.astype(np.uint32), values.astype(np.float64)
+    )

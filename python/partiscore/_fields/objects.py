@@ -2,50 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Axis
-from partiscore._counting.spellings import check_spelling
-from partiscore._inputs import lookalikes
-from partiscore._inputs.containers import is_array
+from partiscore._fields.masks import MaskOptions, read_images
 from partiscore._inputs.counts import read_scores
-from partiscore._inputs.forms import comparable
-from partiscore._inputs.policy import as_labels
-from partiscore._inputs.request import WITH_TABLE
-from partiscore._inputs.values import Mask, is_among
-from partiscore._partiscore import Objects, Table
+from partiscore._partiscore import Objects
 from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import LabelOrList, Labels, LabelsOrTable
-from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import invalid
-from partiscore._support.progress import progress_bar
-from partiscore._support.warn import PendingWarnings
-from partiscore._table.contingency import (
-    Contingency,
-    count_two,
-    labelled_of,
-    layout_of,
-    scorable,
-    wrap,
-)
-
-_ADVICE = WITH_TABLE._replace(
-    for_missing="give them the background's label or, if they are unknown and not background, "
-    "score Contingency(labels_true, labels_pred, missing='drop')"
-)
-_LEAST_PIXELS = 64
-"""In anything smaller, one object beside several is no sign of a binary mask."""
-
-
-class MaskPair(NamedTuple):
-    """An image of a data set whose pixels are still there to be checked."""
-
-    true: Labels
-    pred: Labels
 
 
 @checks_keywords()
@@ -56,6 +24,7 @@ def match_instances(
     thresholds: Any = None,
     background: LabelOrList = 0,
     void: LabelOrList = None,
+    image: bool = False,
     progress: bool | None = None,
 ) -> Scoreboard:
     """Match predicted objects with true ones by their intersection over union (IoU).
@@ -68,8 +37,8 @@ def match_instances(
     Parameters
     ----------
     labels_true, labels_pred : array-like
-        Two masks of one shape, with an id for each object. In place of both, a `Contingency`, or
-        an iterable of them: a data set, which is pooled with its ids kept apart.
+        Two masks of one shape, with an id for each object; or two lists of them, a data set, which
+        is pooled with its ids kept apart. In place of both, a `Contingency` or an iterable of them.
     thresholds : float or list of float, optional
         Each above 0 and at most 1. The default is 0.5, 0.55, ..., 0.95.
     background : label, list of labels or None
@@ -77,6 +46,8 @@ def match_instances(
     void : label or list of labels, optional
         The true label of unlabelled pixels. They count in no union, and a prediction that lies
         mostly in them is not false.
+    image : bool
+        Take the masks as they are, even with a short axis, negative ids or one id in pieces.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -104,8 +75,8 @@ def match_instances(
     levels = read_scores([given] if np.isscalar(given) else given, "thresholds").astype(np.float64)
     if not ((levels > 0) & (levels <= 1)).all():
         raise invalid("match_instances", "thresholds", "floats in the range (0.0, 1.0]", thresholds)
-    masks = labels_true, labels_pred
-    objects = _pooled("match_instances", masks, background, progress, levels.tolist(), void)
+    options = MaskOptions.of("match_instances", background, void, image, progress)
+    objects = _pooled(labels_true, labels_pred, options, levels.tolist())
     scores = {
         name: np.array(column, np.int64 if name in ("tp", "fp", "fn") else np.float64)
         for name, column in objects.detections()
@@ -120,6 +91,7 @@ def aggregated_jaccard_score(
     labels_pred: Labels | None = None,
     *,
     background: LabelOrList = 0,
+    image: bool = False,
     progress: bool | None = None,
 ) -> float:
     """The aggregated Jaccard index (AJI), from 0 to 1.
@@ -132,10 +104,12 @@ def aggregated_jaccard_score(
     Parameters
     ----------
     labels_true, labels_pred : array-like
-        Two masks of one shape, with an id for each object. In place of both, a `Contingency`, or
-        an iterable of them: a data set, which is pooled with its ids kept apart.
+        Two masks of one shape, with an id for each object; or two lists of them, a data set, which
+        is pooled with its ids kept apart. In place of both, a `Contingency` or an iterable of them.
     background : label, list of labels or None
         What is no object. None makes every label an object.
+    image : bool
+        Take the masks as they are, even with a short axis, negative ids or one id in pieces.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -158,8 +132,8 @@ def aggregated_jaccard_score(
     >>> ps.aggregated_jaccard_score([0, 1, 1, 1, 2], [0, 7, 7, 0, 0])
     0.5
     """
-    function, masks = "aggregated_jaccard_score", (labels_true, labels_pred)
-    return _pooled(function, masks, background, progress, in_order=True).aggregated_jaccard()
+    options = MaskOptions.of("aggregated_jaccard_score", background, None, image, progress)
+    return _pooled(labels_true, labels_pred, options, in_order=True).aggregated_jaccard()
 
 
 @checks_keywords()
@@ -168,6 +142,7 @@ def seg_score(
     labels_pred: Labels | None = None,
     *,
     background: LabelOrList = 0,
+    image: bool = False,
     progress: bool | None = None,
 ) -> float:
     """The Cell Tracking Challenge's SEG, from 0 to 1.
@@ -180,10 +155,12 @@ def seg_score(
     Parameters
     ----------
     labels_true, labels_pred : array-like
-        Two masks of one shape, with an id for each object. In place of both, a `Contingency`, or
-        an iterable of them: a data set, which is pooled with its ids kept apart.
+        Two masks of one shape, with an id for each object; or two lists of them, a data set, which
+        is pooled with its ids kept apart. In place of both, a `Contingency` or an iterable of them.
     background : label, list of labels or None
         What is no object. None makes every label an object.
+    image : bool
+        Take the masks as they are, even with a short axis, negative ids or one id in pieces.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -206,131 +183,18 @@ def seg_score(
     >>> ps.seg_score([0, 1, 1, 1, 2], [0, 7, 7, 0, 0])
     0.3333...
     """
-    return _pooled("seg_score", (labels_true, labels_pred), background, progress).seg()
+    options = MaskOptions.of("seg_score", background, None, image, progress)
+    return _pooled(labels_true, labels_pred, options).seg()
 
 
 def _pooled(
-    function: str,
-    masks: tuple[LabelsOrTable, Labels],
-    background: LabelOrList,
-    progress: bool | None,
+    true: Any,
+    pred: Any,
+    options: MaskOptions,
     thresholds: Sequence[float] = (),
-    void: LabelOrList = None,
     in_order: bool = False,
 ) -> Objects:
-    labels, unknown = (
-        as_labels(background, function, "background"),
-        as_labels(void, function, "void"),
-    )
-    if both := set(map(comparable, labels)) & set(map(comparable, unknown)):
-        raise ValueError(
-            f"the label {both.pop()!r} is in both background and void; name it in only one, and "
-            "pass background=None if nothing else is background"
-        )
-    objects, pending, n_tables = Objects(thresholds), _check_lists_of_images(*masks), 0
-    for table, pixels in _tables(*masks, progress):
-        counted, axes = scorable(table), labelled_of(table).axes
-        if _is_stacked(axes):
-            raise ValueError(
-                f"{function} cannot tell the background of a stacked table; pass its parts"
-            )
-        if in_order or any(axis.singletons.any() for axis in axes):
-            counted, axes = layout_of(table).table, layout_of(table).axes
-        marks = [is_among(axis.values, labels) & ~axis.missing for axis in axes]
-        is_void = is_among(axes[0].values, unknown) & ~axes[0].missing
-        objects.add(counted, marks, is_void)
-        pending |= _warnings(table, counted, axes, [marks[0] | is_void, marks[1]], labels, pixels)
-        pending |= check_spelling(axes[0], unknown, "void").about_one_table()
-        n_tables += 1
-        del table, counted, pixels  # before the next is made
-    if not n_tables:
-        raise ValueError("labels_true holds no table; a generator of them can be used only once")
-    pending.warn()
+    objects = Objects(thresholds)
+    for (image,) in read_images(true, {"labels_pred": pred}, options, in_order):
+        objects.add(image.table, image.background, image.void)
     return objects
-
-
-def _tables(
-    labels_true: Labels, labels_pred: Labels, progress: bool | None
-) -> Iterator[tuple[Contingency, MaskPair]]:
-    if labels_pred is not None and not isinstance(labels_true, Contingency):
-        yield _counted(MaskPair(labels_true, labels_pred), progress)
-        return
-    is_several = isinstance(labels_true, Iterable) and not is_array(labels_true)
-    total = len(labels_true) if isinstance(labels_true, Sized) and is_several else None
-    with progress_bar(progress if is_several else False, total, "image") as report:
-        done = 0
-        for table in labels_true if is_several else [labels_true]:
-            if not isinstance(table, (Contingency, MaskPair)) or labels_pred is not None:
-                raise InvalidParameterError(
-                    "pass two masks as labels_true and labels_pred, or as labels_true alone a "
-                    "Contingency or an iterable of them, such as map(Contingency, truths, "
-                    "predictions)"
-                )
-            yield (
-                _counted(table, False)
-                if isinstance(table, MaskPair)
-                else (table, MaskPair(None, None))
-            )
-            del table
-            report(done := done + 1)  # enumerate would hold on to the table
-
-
-def _counted(masks: MaskPair, progress: bool | None) -> tuple[Contingency, MaskPair]:
-    return wrap(count_two(*masks, {"progress": progress}, _ADVICE)), masks
-
-
-def _is_stacked(axes: Iterable[Axis]) -> bool:
-    return all(
-        len(axis)
-        and axis.may_be_real
-        and all(
-            type(label) is tuple and len(label) == 2 and type(label[0]) is int
-            for label in axis.values
-        )
-        for axis in axes
-    )
-
-
-def _check_lists_of_images(*masks: Any) -> PendingWarnings:
-    if not all(
-        isinstance(x, (list, tuple)) and len(x) > 1 and getattr(x[0], "ndim", 0) > 1 for x in masks
-    ):
-        return PendingWarnings()
-    advice = "for a data set, pass map(Contingency, truths, predictions)"
-    if len({getattr(image, "shape", None) for image in masks[0]}) > 1:
-        raise ValueError(f"labels_true is a list of images of different shapes; {advice}")
-    return PendingWarnings({
-        "lists": "two lists of images are scored as one volume, in which an id is one object "
-        f"throughout; {advice}"
-    })  # fmt: skip
-
-
-def _warnings(
-    table: Contingency,
-    counted: Table,
-    axes: tuple[Axis, Axis],
-    marks: list[Mask],
-    labels: tuple[Any, ...],
-    masks: MaskPair,
-) -> PendingWarnings:
-    raised = {}
-    spelling = [check_spelling(axis, labels, "background").about_one_table() for axis in axes]
-    if labels and table.n_dropped and not all(side.any() for side in marks):
-        raised["ignored"] = (
-            "the background seems to have been left out of this table, which shrinks the objects "
-            "that reach into it; keep its items in the table, and name its label in background="
-        )
-    for side, name in enumerate(["labels_true", "labels_pred"]):
-        # The singletons come last, and were asked for.
-        n_plain = np.count_nonzero(~labelled_of(table).axes[side].singletons)
-        ids, n_met = axes[side].values[:n_plain][~(marks[side] | axes[side].missing)[:n_plain]], 0
-        if ids.size == 1 and ids.dtype == bool:
-            n_met = int(np.count_nonzero(~marks[1 - side]))
-        elif ids.size == 1 and counted.total >= _LEAST_PIXELS:
-            rows, cols, _ = counted.cells()
-            n_met = int(np.count_nonzero(~marks[0][rows] & ~marks[1][cols]))
-        if not spelling[side].raised and (
-            found := lookalikes.of_objects(ids, labels, masks[side], n_met)
-        ):
-            raised[name] = f"{name} looks like {found}"
-    return PendingWarnings(raised) | spelling[0] | spelling[1]

@@ -16,7 +16,7 @@ from partiscore._inputs.labels import (
     from_numbers,
     from_objects,
 )
-from partiscore._support.kinds import is_polars_object_type, is_polars_series, is_pyarrow_column
+from partiscore._support.kinds import is_polars_object_type, is_pyarrow_column
 
 
 def is_arrow(source: object) -> bool:
@@ -27,13 +27,8 @@ def from_arrow(source: Any) -> LabelColumn | None:
     """The labels of a column, or None if Arrow does not give one, as for a table."""
     # Polars exports its objects as their addresses.
     is_opaque = is_polars_object_type(getattr(source, "dtype", None))
-    try:
-        if not is_opaque and (labels := _read_in_place(source)):
-            return labels
-    except ValueError:
-        # Some 1.x releases of Polars fail in their own stream on categories and times.
-        if not is_polars_series(source):
-            raise
+    if not is_opaque and (labels := _read_in_place(source)):
+        return labels
     if is_pyarrow_column(source):
         is_exact = not hasattr(source.type, "run_end_type")
         return from_objects(source.to_pylist() if is_exact else list(source))

@@ -7,19 +7,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs import lookalikes
-from partiscore._inputs.containers import Shape, check_shapes, is_array, naming, read, to_host
+from partiscore._inputs.containers import (
+    FOR_MEMBERS,
+    Shape,
+    check_shapes,
+    is_array,
+    naming,
+    not_flat,
+    read,
+    to_host,
+)
 from partiscore._inputs.counts import Counts, read_counts
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.join import ids_of, join
-from partiscore._inputs.labels import LabelColumn
+from partiscore._inputs.labels import LabelColumn, combined
 from partiscore._inputs.lazy import computed
-from partiscore._inputs.request import Advice, Request, Sources
+from partiscore._inputs.request import BY, Advice, Request, Sources
 from partiscore._inputs.values import Mask
 from partiscore._support.errors import ArgumentError
 from partiscore._support.kinds import is_frame, is_pandas_frame, is_series
-from partiscore._support.warn import PendingWarnings
+
+_FOR_SKLEARN = f"flatten it, or take the argmax of one-hot rows; {FOR_MEMBERS}"
 
 
 class Columns(NamedTuple):
@@ -28,7 +37,6 @@ class Columns(NamedTuple):
     request: Request
     labels: dict[str, LabelColumn]
     weights: Counts | None = None
-    pending: PendingWarnings = PendingWarnings()
     shape: Shape = ()
     """Of the sources, if they were paired by position."""
     is_transposed: bool = False
@@ -47,6 +55,10 @@ class Columns(NamedTuple):
             return values[self.places[source]]
         return values.reshape(self.shape, order="F" if self.is_transposed else "C")
 
+    def is_flat_like(self, name: str) -> bool:
+        """Whether `like_source` gives a column, and not an image or a dict."""
+        return len(self.shape) < 2 and not isinstance(self.request.sources[name], (Mapping, Groups))
+
     def like_source(self, values: Array, name: str) -> Any:
         """The same, and under the source's index or ids if it has any."""
         values, source = (
@@ -56,6 +68,7 @@ class Columns(NamedTuple):
         if axes := self.request.own_axes.get(name):
             return values.transpose(axes)
         if is_series(source):
+            values = np.asarray(values)
             return type(source)(values, index=source.index, name=source.name, copy=False)
         if isinstance(source, (Mapping, Groups)):
             ids = ids_of(source)
@@ -70,12 +83,15 @@ def read_columns(request: Request) -> Columns:
     if request.align is None and not request.is_like_sklearn:
         check_indexes(sources, request.advice)
     weights = None if (name := request.weights_name) is None else (name, sources.pop(name))
-    if request.align != "id":
-        return _by_position(request, sources, weights)
-    joined = join(sources, weights, request.n_sides or len(sources))
-    pending = joined.pending | lookalikes.of_sources(sources, {}) | request.pending
-    columns = Columns(request, joined.labels, joined.weights, pending, places=joined.places)
-    return columns._replace(unweighted=joined.unweighted)
+    if request.align == "id":
+        joined = join(sources, weights, request.n_sides or len(sources))
+        columns = Columns(request, joined.labels, joined.weights, places=joined.places)
+        columns = columns._replace(unweighted=joined.unweighted)
+    else:
+        columns = _by_position(request, sources, weights)
+    if request.by_parts:
+        columns.labels[BY] = combined([columns.labels.pop(name) for name in request.by_parts])
+    return columns
 
 
 def check_indexes(sources: Sources, advice: Advice) -> None:
@@ -84,7 +100,7 @@ def check_indexes(sources: Sources, advice: Advice) -> None:
     for name, index in indexes[1:]:
         if not index.equals(indexes[0][1]):
             both = f"{indexes[0][0]} and {name}"
-            raise ArgumentError.of(both, "have different indexes", advice.for_indexes, "indexes")
+            raise ArgumentError.of(both, "have different indexes", advice.for_indexes)
 
 
 def _by_position(
@@ -113,28 +129,16 @@ def _by_position(
     for name, source in sources.items():
         is_listed = is_flat and isinstance(source, (list, tuple))
         if is_listed and source and isinstance(source[0], tuple):
-            raise _not_flat(name, (len(source), len(source[0])), source)
+            raise not_flat(name, (len(source), len(source[0])), _FOR_SKLEARN)
         if id(source) not in known:
             known[id(source)] = read(oriented(source), name)
         labels[name], shape = known[id(source)]
         shapes[name] = shape = shape[::-1] if is_transposed else shape
         if is_flat and len(shape) != 1:
-            raise _not_flat(name, shape, source)
+            raise not_flat(name, shape, _FOR_SKLEARN)
     counts = None
     if weights:
         counts, shape = read_counts(oriented(weights[1]), weights[0])
         shapes[weights[0]] = shape[::-1] if is_transposed else shape
-    pending = request.pending
-    if not is_flat:
-        pending |= lookalikes.of_sources(sources, shapes, are_runs=request.are_runs)
-    check_shapes(shapes, pending.messages())
-    return Columns(request, labels, counts, pending, shapes[name], is_transposed)
-
-
-def _not_flat(name: str, shape: Shape, source: Any) -> ValueError:
-    advice = "flatten it, or use Contingency"
-    if lookalikes.looks_like_members(source):
-        advice = "if it lists the members of each cluster, use Contingency.from_groups"
-    elif found := lookalikes.of_sources({name: source}, {name: shape}).messages():
-        advice = found[0]
-    return ValueError(f"{name} must be 1D: shape is {shape!r}; {advice}")
+    check_shapes(shapes)
+    return Columns(request, labels, counts, shapes[name], is_transposed)

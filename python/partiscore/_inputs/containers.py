@@ -1,64 +1,142 @@
-"""Finds the reader for whatever holds the labels."""
+"""The reader for each kind of container that holds labels."""
 
 from __future__ import annotations
 
 import contextlib
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from partiscore._inputs.arrow import from_arrow, is_arrow
 from partiscore._inputs.engines import refuse_engine
-from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.labels import LabelColumn, NestedLabelsError, from_array, from_objects
+from partiscore._inputs.forms import Array, as_objects, with_gaps
+from partiscore._inputs.labels import (
+    Categories,
+    LabelColumn,
+    NestedLabelsError,
+    from_array,
+    from_objects,
+)
 from partiscore._inputs.pandas import from_pandas
-from partiscore._support.errors import InvalidParameterError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.kinds import (
     is_category_type,
     is_cupy_array,
     is_frame,
     is_masked_array,
     is_pandas_column,
+    is_pyarrow_dictionary_type,
     is_series,
     is_torch_tensor,
 )
 
 Shape = tuple[int, ...]
+Read = tuple[LabelColumn, Shape]
+Reader = Callable[[Any], Read | None]
 
-FOR_MEMBERS = (
-    "if these are the members of each cluster, use Contingency.from_groups or, in a call that "
-    "takes no table, a list of sets"
-)
+FOR_MEMBERS = "if these are the members of each cluster, pass sets or use Contingency.from_groups"
 _DLPACK_CPU = 1
 
+_READERS: list[tuple[Callable[[object], bool], Reader]] = []
 
-def read(source: Any, name: str) -> tuple[LabelColumn, Shape]:
+
+def _reads(accepts: Callable[[object], bool]) -> Callable[[Reader], Reader]:
+    """Register a reader. They are tried in order, and one that gives None leaves it to the next."""
+
+    def register(reader: Reader) -> Reader:
+        _READERS.append((accepts, reader))
+        return reader
+
+    return register
+
+
+def read(source: object, name: str) -> Read:
     """The labels in row-major order, and their shape."""
     refuse_engine(source, name)
     if is_frame(source):
-        raise ValueError(
-            f"{name} must be 1D: shape is {source.shape!r}; pick one of its columns or, if they "
-            "hold probabilities, use compare_memberships"
-        )
+        way_out = "pick one of its columns or, if they hold probabilities, use compare_memberships"
+        raise ArgumentError.of(name, f"must be 1D: shape is {source.shape!r}", way_out)
     with naming(name):
-        if labels := _read_column(source):
-            return labels, (len(labels.column),)
-        if isinstance(source, range):
-            with contextlib.suppress(OverflowError):
-                source = np.fromiter(source, np.int64, len(source))
-        if isinstance(source, (Sequence, ValuesView)) and not isinstance(source, (str, bytes)):
-            return _read_sequence(source if type(source) is list else list(source))
-        array = to_host(source)
-        if array.ndim:
-            mask = np.ma.getmaskarray(array).reshape(-1) if _has_mask(array) else None
-            return from_array(np.asarray(array).reshape(-1), mask), array.shape
+        for accepts, reader in _READERS:
+            if accepts(source) and (found := reader(source)):
+                return found
     raise _not_array_like(source, name)
+
+
+@_reads(lambda source: isinstance(source, np.ndarray))
+def _read_numpy(array: Array) -> Read | None:
+    if not array.ndim:
+        return None
+    has_mask = is_masked_array(array) and np.ma.is_masked(array)
+    mask = np.ma.getmaskarray(array).reshape(-1) if has_mask else None
+    return from_array(np.asarray(array).reshape(-1), mask), array.shape
+
+
+@_reads(is_pandas_column)
+def _read_pandas(source: Any) -> Read:
+    return _flat(from_pandas(source), source)
+
+
+@_reads(is_arrow)
+def _read_arrow(source: Any) -> Read | None:
+    if (labels := from_arrow(source)) is None and not hasattr(source, "__array__"):
+        raise TypeError("its Arrow type is not one of labels; pass a column of numbers or strings")
+    return None if labels is None else _flat(labels, source)
+
+
+@_reads(lambda source: isinstance(source, range))
+def _read_range(source: range) -> Read | None:
+    with contextlib.suppress(OverflowError):
+        return _read_numpy(np.fromiter(source, np.int64, len(source)))
+    return None
+
+
+@_reads(lambda x: isinstance(x, (Sequence, ValuesView)) and not isinstance(x, (str, bytes)))
+def _read_sequence(source: Any) -> Read:
+    items = source if type(source) is list else list(source)
+    if not is_nested(items):
+        return from_objects(items), (len(items),)
+    # As objects, since NumPy would merge labels to find one type for them.
+    array = np.array(unnested(items), dtype=object)
+    return from_objects(array.reshape(-1)), array.shape
+
+
+@_reads(lambda source: True)
+def _read_tensor(source: Any) -> Read | None:
+    return _read_numpy(to_host(source))
+
+
+def _flat(labels: LabelColumn, source: Any) -> Read:
+    dtype = getattr(source, "dtype", None)
+    if is_category_type(dtype):
+        categories = Categories(dtype.categories, getattr(dtype, "ordered", True), dtype)
+        labels = replace(labels, categories=categories)
+    elif not is_series(source) and is_pyarrow_dictionary_type(getattr(source, "type", None)):
+        labels = replace(labels, categories=Categories())
+    return labels, (len(labels.column),)
 
 
 def is_array(item: object) -> bool:
     return hasattr(item, "__array__") and not isinstance(item, np.generic)
+
+
+def is_nested(source: object) -> bool:
+    """Whether this is a sequence of lists or of arrays."""
+    if not isinstance(source, (list, tuple)) or not source:
+        return False
+    return isinstance(source[0], list) or is_array(source[0])
+
+
+def shape_of(source: Any) -> Shape:
+    """Without reading it."""
+    if hasattr(source, "shape"):
+        return tuple(source.shape)
+    if is_nested(source):
+        return (len(source), *shape_of(source[0]))
+    return (len(source),) if hasattr(source, "__len__") else ()
 
 
 def listed(source: Any, name: str) -> Any:
@@ -68,15 +146,14 @@ def listed(source: Any, name: str) -> Any:
     if type(source) is np.ndarray and source.dtype.kind not in "mM":
         return source.tolist()
     labels, shape = read(source, name)
-    values, missing = labels.per_item()
-    return np.where(missing, np.array(None), as_objects(values)).reshape(shape).tolist()
+    return as_objects(with_gaps(*labels.per_item())).reshape(shape).tolist()
 
 
-def category_order(source: Any) -> Any:
-    """The categories of a column that declares their order, which plots then keep."""
-    dtype = None if isinstance(source, np.ndarray) else getattr(source, "dtype", None)
-    is_ordered = is_category_type(dtype) and getattr(dtype, "ordered", True)
-    return getattr(dtype, "categories", None) if is_ordered else None
+def unnested(item: Any) -> Any:
+    """Nested lists in which every array has become lists too."""
+    if is_array(item):
+        return listed(item, "an inner array")
+    return [unnested(x) for x in item] if isinstance(item, list) and is_nested(item) else item
 
 
 def to_host(source: Any) -> Array:
@@ -106,48 +183,22 @@ def to_host(source: Any) -> Array:
     return np.from_dlpack(source, device="cpu")
 
 
-def check_shapes(shapes: Mapping[str, Shape], likely_causes: Sequence[str] = ()) -> None:
+def check_shapes(shapes: Mapping[str, Shape]) -> None:
     (first, expected), *others = shapes.items()
     for name, shape in others:
         if shape == expected:
             continue
+        both = f"{first} and {name}"
         if len(shape) == len(expected) == 1:
-            raise ValueError(
-                f"Found input variables with inconsistent numbers of samples: "
-                f"[{expected[0]}, {shape[0]}]; {first} and {name} need one entry for each item"
-            )
-        complaint = f"{first} has shape {expected} and {name} {shape}; they must be equal"
-        raise ValueError(". Also, ".join([complaint, *likely_causes]))
+            wording = "Found input variables with inconsistent numbers of samples: {1}; {0} {2}"
+            lengths = f"[{expected[0]}, {shape[0]}]"
+            raise ArgumentError.of(both, lengths, "need one entry for each item", wording=wording)
+        way_out = "they must be equal, so take the argmax of one-hot or soft assignments"
+        raise ArgumentError.of(first, f"has shape {expected} and {name} {shape}", way_out)
 
 
-def _has_mask(array: Array) -> bool:
-    return is_masked_array(array) and np.ma.is_masked(array)
-
-
-def _read_column(source: Any) -> LabelColumn | None:
-    if is_pandas_column(source):
-        return from_pandas(source)
-    if isinstance(source, (np.ndarray, list)) or not is_arrow(source):
-        return None
-    if (labels := from_arrow(source)) is None and not hasattr(source, "__array__"):
-        raise TypeError("its Arrow type is not one of labels; pass a column of numbers or strings")
-    return labels
-
-
-def _read_sequence(items: list[Any]) -> tuple[LabelColumn, Shape]:
-    if not items or not (isinstance(items[0], list) or is_array(items[0])):
-        return from_objects(items), (len(items),)
-    # As objects, since NumPy would merge labels to find one type for them.
-    array = np.array(unnested(items), dtype=object)
-    return from_objects(array.reshape(-1)), array.shape
-
-
-def unnested(item: Any) -> Any:
-    """Nested lists in which every array has become lists too."""
-    if is_array(item):
-        return listed(item, "an inner array")
-    is_nested = isinstance(item, list) and item and (isinstance(item[0], list) or is_array(item[0]))
-    return [unnested(inner) for inner in item] if is_nested else item
+def not_flat(name: str, shape: Shape, way_out: str = "flatten it") -> ArgumentError:
+    return ArgumentError.of(name, f"must be 1D: shape is {shape!r}", way_out)
 
 
 @contextlib.contextmanager
@@ -156,24 +207,24 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except (TypeError, NestedLabelsError) as error:
-        raise InvalidParameterError(
-            f"{name} cannot be read as labels: {error}. Give one hashable label for each item; "
-            + FOR_MEMBERS
-        ) from error
+        way_out = f"give one hashable label for each item; {FOR_MEMBERS}"
+        problem = f"cannot be read as labels: {error}"
+        raise InvalidParameterError.of(name, problem, way_out) from error
     except ValueError as error:
         if type(error) is not ValueError:
             raise
-        raise ValueError(f"{name} cannot be read: {error}") from error
+        raise ArgumentError.of(name, f"cannot be read: {error}") from error
 
 
 def _not_array_like(source: object, name: str) -> InvalidParameterError:
-    advice = ""
+    way_out = ""
     if isinstance(source, Mapping):
-        advice = " To join labels by id, use Contingency or compare."
+        way_out = "To join labels by id, use Contingency or compare."
     elif hasattr(source, "communities"):
-        advice = " To score communities, use Contingency or compare."
+        way_out = "To score communities, use Contingency or compare."
     elif isinstance(source, (Set, Iterator)):
-        advice = " Pass a list, in the order of the items."
-    return InvalidParameterError(
-        f"The {name!r} parameter must be an array-like. Got {reprlib.repr(source)} instead.{advice}"
-    )
+        way_out = "Pass a list, in the order of the items."
+    elif isinstance(source, str):
+        way_out = "To name a column, pass its frame as data= to Contingency or compare."
+    problem = f"must be an array-like. Got {reprlib.repr(source)} instead."
+    return InvalidParameterError.of(name, problem, way_out, wording="The {!r} parameter {} {}")

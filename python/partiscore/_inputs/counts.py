@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from partiscore._inputs.arrow import is_arrow
 from partiscore._inputs.containers import Shape, is_array, read, to_host, unnested
 from partiscore._inputs.engines import refuse_engine
-from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.forms import Array, with_gaps
 from partiscore._partiscore import CountError
-from partiscore._support.errors import InvalidParameterError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.kinds import is_frame, is_pandas_column
 
 Counts = NDArray[Any]
@@ -34,15 +34,13 @@ def read_counts(source: Any, name: str) -> tuple[Counts, Shape]:
             has_masked = any(issubclass(kind, np.ndarray) for kind in set(map(type, items)))
             array = np.asanyarray(list(map(unnested, items)) if has_masked else items)
         except ValueError as error:
-            raise ValueError(f"{name} must be a regular array of numbers: {error}") from error
+            raise ArgumentError.of(name, f"must be a regular array of numbers: {error}") from error
     elif is_array(source) and not _may_hide_gaps(source):
         array = to_host(source)
     else:
         labels, shape = read(source, name)
         codes, values, missing = labels.factorize()
-        if missing.any():
-            values = np.where(missing, np.array(None), as_objects(values))
-        array = values[codes].reshape(shape)
+        array = with_gaps(values, missing)[codes].reshape(shape)
     return _as_numbers(array, name).reshape(-1), array.shape
 
 
@@ -65,7 +63,7 @@ def read_scores(source: Any, name: str) -> Array:
         isinstance(x, (Real, Decimal)) for x in values.flat
     )
     if values.ndim != 1 or not is_real:
-        raise InvalidParameterError(f"{name} must be a flat list of numbers")
+        raise InvalidParameterError.of(name, "must be a flat list of numbers")
     return values if values.dtype.kind == "f" else values.astype(np.float64)
 
 
@@ -88,14 +86,14 @@ def _as_numbers(array: Array, name: str) -> Counts:
         and all(issubclass(kind, (Real, Decimal)) for kind in set(map(type, array.flat)))
     )
     if not numeric or np.ma.is_masked(array):
-        raise InvalidParameterError(
-            f"{name} must hold only numbers, none of them missing; correct or leave out the others"
-        )
+        problem = "must hold only numbers, none of them missing"
+        raise InvalidParameterError.of(name, problem, "correct or leave out the others")
     # The core would round the first kind, and read the second as negative.
     if array.size and (array.dtype.kind == "O" or (array.dtype.kind, array.itemsize) == ("u", 8)):
         largest = max(map(abs, array.flat)) if array.dtype.kind == "O" else int(array.max())
         if largest > _LARGEST_TOTAL:
-            raise ValueError(f"{name}: {largest} is past the limit of 2**53; scale the counts down")
+            problem = f"holds {largest}, which is past the limit of 2**53"
+            raise ArgumentError.of(name, problem, "scale the counts down")
     is_read_in_place = array.dtype.kind in "biu" or array.dtype.char in "fd"
     return np.asarray(array, None if is_read_in_place else np.float64)
 
@@ -106,4 +104,4 @@ def blaming(name: str) -> Iterator[None]:
     try:
         yield
     except CountError as error:
-        raise ValueError(f"{name}: {error}") from None
+        raise ArgumentError.of(name, str(error), wording="{}: {}") from None

@@ -7,6 +7,7 @@ Narwhals would read a dot in a name as a field, and would wrap the engine's exce
 from __future__ import annotations
 
 import contextlib
+import datetime
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partiscore._support.errors import InvalidParameterError
+from partiscore._support.extras import check_version, require
 from partiscore._support.kinds import (
     is_duckdb_relation,
     is_engine_column,
@@ -31,14 +33,26 @@ class Engine(NamedTuple):
     names: Callable[[Any], Sequence[str]]
     pick: Callable[[Any, Mapping[str, int]], Any]
     """The columns at some positions, under new names."""
+    repeat: Callable[[Any, int], Any]
+    """Each row so many times, with the number of each copy in the column `kind`."""
     fetch: Callable[[Any], Any]
     """Run a query, and give a frame whose columns are Arrow's."""
+    collect: str
+    """How a user brings its columns into memory."""
+    package: str
+    least_version: str
+    keeps_collations: bool = True
+    """Whether text keeps its collation through an expression."""
 
 
 def _pick_in_duckdb(relation: Any, positions: Mapping[str, int]) -> Any:
     # Without the star, positions would count the columns of both sides of a join.
     picked = ", ".join(f"#{i + 1} AS {name}" for name, i in positions.items())
     return relation.project("*").project(picked)
+
+
+def _repeat_in_duckdb(relation: Any, times: int) -> Any:
+    return relation.project(f"*, unnest({list(range(times))}::SMALLINT[]) AS kind")
 
 
 def _fetch_from_duckdb(relation: Any) -> Any:
@@ -71,8 +85,26 @@ def _fetch_from_polars(frame: Any) -> Any:
         raise
 
 
+def _repeat_in_polars(frame: Any, times: int) -> Any:
+    return frame.join(sys.modules["polars"].LazyFrame({"kind": range(times)}), how="cross")
+
+
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
-    return table.select(**{name: table[table.columns[i]] for name, i in positions.items()})
+    picked = {name: table[table.columns[i]] for name, i in positions.items()}
+    return table.select(**{name: _fetchable(column) for name, column in picked.items()})
+
+
+def _fetchable(column: Any) -> Any:
+    """As text, if Arrow has no type that holds all of its values."""
+    kind = column.type()
+    is_own = kind.is_uuid() or kind.is_inet() or kind.is_macaddr() or kind.is_unknown()
+    return column.cast("string") if is_own else column
+
+
+def _repeat_in_ibis(table: Any, times: int) -> Any:
+    ibis = sys.modules["ibis"]
+    rows = [ibis.literal(kind, "int32").name("kind").as_table() for kind in range(times)]
+    return table.cross_join(ibis.union(*rows))
 
 
 def _pick_in_spark(frame: Any, positions: Mapping[str, int]) -> Any:
@@ -80,21 +112,73 @@ def _pick_in_spark(frame: Any, positions: Mapping[str, int]) -> Any:
     return numbered.selectExpr(*(f"column{i} AS {name}" for name, i in positions.items()))
 
 
+def _repeat_in_spark(frame: Any, times: int) -> Any:
+    return frame.selectExpr("*", f"explode(sequence(0, {times - 1})) AS kind")
+
+
+def _fetch_from_spark(frame: Any) -> Any:
+    if hasattr(type(frame), "toArrow"):
+        return frame.toArrow()
+    # Spark 3.5 has none. Its toPandas would round large ids that lie beside a null.
+    schema = require("pyspark.sql.pandas.types", "engines", "Spark").to_arrow_schema(frame.schema)
+    columns = list(zip(*frame.collect(), strict=True)) or [()] * len(schema)
+    in_utc = (
+        [x and x.astimezone(datetime.UTC) for x in column] if getattr(kind, "tz", None) else column
+        for column, kind in zip(columns, schema.types, strict=True)
+    )
+    return sys.modules["pyarrow"].table(list(map(list, in_utc)), schema=schema)
+
+
 _ENGINES = [
-    Engine(is_duckdb_relation, lambda x: x.columns, _pick_in_duckdb, _fetch_from_duckdb),
+    Engine(
+        is_duckdb_relation,
+        lambda x: x.columns,
+        _pick_in_duckdb,
+        _repeat_in_duckdb,
+        _fetch_from_duckdb,
+        collect="relation.select(...).to_arrow_table()",
+        package="duckdb",
+        least_version="1.5",
+    ),
     Engine(
         is_polars_lazy_frame,
         lambda x: x.collect_schema().names(),
         _pick_in_polars,
+        _repeat_in_polars,
         _fetch_from_polars,
+        collect="frame.select(...).collect()",
+        package="polars",
+        least_version="1.31",
     ),
-    Engine(is_ibis_table, lambda x: x.columns, _pick_in_ibis, lambda x: x.to_pyarrow()),
-    Engine(is_spark_frame, lambda x: x.columns, _pick_in_spark, lambda x: x.toArrow()),
+    Engine(
+        is_ibis_table,
+        lambda x: x.columns,
+        _pick_in_ibis,
+        _repeat_in_ibis,
+        lambda x: x.to_pyarrow(),
+        collect="table.select(...).to_pyarrow()",
+        package="ibis",
+        least_version="12.0",
+        keeps_collations=False,
+    ),
+    Engine(
+        is_spark_frame,
+        lambda x: x.columns,
+        _pick_in_spark,
+        _repeat_in_spark,
+        _fetch_from_spark,
+        collect="frame.select(...).toPandas()",
+        package="pyspark",
+        least_version="3.5",
+    ),
 ]
 
 
 def engine_of(frame: object) -> Engine | None:
-    return next((engine for engine in _ENGINES if engine.is_its_frame(frame)), None)
+    engine = next((engine for engine in _ENGINES if engine.is_its_frame(frame)), None)
+    if engine:
+        check_version(sys.modules[engine.package], engine.least_version, "scoring in an engine")
+    return engine
 
 
 def refuse_engine(source: Any, name: str) -> None:
@@ -105,8 +189,7 @@ def refuse_engine(source: Any, name: str) -> None:
         source.to_native() if is_narwhals_frame(source) else source
     ):
         way_out = (
-            "pass its frame as data= to compare, compare_many, compare_entities or Contingency, "
-            "and name the columns, as in compare('truth', 'cluster', data=frame); "
-            "for any other call, collect it into a pandas or Polars frame first"
+            "pass its frame as data=, and name the columns, as in "
+            "compare('truth', 'cluster', data=frame); or collect it into a frame in memory first"
         )
         raise InvalidParameterError.of(name, "belongs to a query engine", way_out)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import sys
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +17,7 @@ Array = NDArray[Any]
 
 PLAIN_TYPES = {str, bytes, int, bool, tuple}
 """These are never missing, and have no other form."""
+_TYPED_BY_POLARS = {bool, int, float, datetime.date, datetime.datetime, datetime.timedelta}
 
 
 def comparable(label: Any) -> Any:
@@ -62,6 +64,37 @@ def as_objects(values: Array) -> Array:
     plain = micro.astype(object)
     exact = (micro == values) & np.array([not isinstance(x, int) for x in plain], dtype=bool)
     return np.where(exact, plain, object_array(values))
+
+
+@Sequence.register
+class GappedArray(np.ndarray):
+    """Objects of one plain type, and None.
+
+    Polars finds the type of a sequence's values, but leaves those of an array opaque.
+    """
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar or not array.ndim else np.asarray(array)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return np.asarray(self).__reduce_ex__(protocol)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def for_frames(column: Array) -> Array:
+    """A column of a result, in a form that every library of frames can store."""
+    if type(column) is not np.ndarray or column.dtype.kind != "O" or column.ndim != 1:
+        return column
+    first = type(next((x for x in column if x is not None), 0))
+    is_plain = first in _TYPED_BY_POLARS and set(map(type, column)) <= {first, type(None)}
+    return column.view(GappedArray) if is_plain else column
+
+
+def with_gaps(values: Array, missing: NDArray[np.bool_]) -> Array:
+    """The labels, with None for each that is missing."""
+    return np.where(missing, np.array(None), as_objects(values)) if missing.any() else values
 
 
 def times_of_day(since_midnight: Array) -> Array:

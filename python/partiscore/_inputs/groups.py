@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from partiscore._inputs.containers import is_array, listed
 from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.forms import Array
-from partiscore._inputs.labels import LabelColumn, from_array, from_objects
+from partiscore._inputs.labels import Categories, LabelColumn, from_array, from_objects
 from partiscore._inputs.pandas import holds_objects
 from partiscore._support.errors import InvalidParameterError
 from partiscore._support.kinds import is_series
@@ -30,11 +30,9 @@ class Groups:
     def labels(self) -> LabelColumn:
         """The group of each member."""
         positions = np.arange(self.sizes.size).repeat(self.sizes)
-        return (
-            from_array(positions)
-            if self.names is None
-            else from_objects(self.names).take(positions)
-        )
+        if self.names is None:
+            return from_array(positions)
+        return replace(from_objects(self.names).take(positions), categories=Categories())
 
 
 def attribute(source: object, name: str) -> Any:
@@ -73,16 +71,15 @@ def read_groups(source: Any, name: str, may_have_spans: bool = True) -> Groups:
         source = communities
     is_named = isinstance(source, Mapping) or is_series(source)
     if isinstance(source, (str, bytes)) or not (is_named or _is_iterable(type(source))):
-        raise InvalidParameterError(f"{name} must be a list or a dict of groups of ids")
+        raise InvalidParameterError.of(name, "must be a list or a dict of groups of ids")
     names = list(source.keys()) if is_named else None
     groups = list(source.values() if isinstance(source, Mapping) else source)
     types = set(map(type, groups))
     for kind in types:
         if issubclass(kind, (str, bytes, np.generic)) or not _is_iterable(kind):
-            raise InvalidParameterError(
-                f"{name} must hold a collection of ids for each group, but holds a "
-                f"{kind.__name__}; for one label an item, use Contingency itself"
-            )
+            problem = f"must hold a collection of ids for each group, but holds a {kind.__name__}"
+            way_out = "for one label an item, use Contingency itself"
+            raise InvalidParameterError.of(name, problem, way_out)
     if types == {np.ndarray} and {(g.dtype, g.ndim) for g in groups} == {(groups[0].dtype, 1)}:
         ids: Any = np.concatenate(groups)
     else:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partiscore._inputs.arrow import is_arrow
-from partiscore._inputs.containers import naming, read
+from partiscore._inputs.containers import naming, not_flat, read
+from partiscore._inputs.contract import check_id_types
 from partiscore._inputs.counts import Counts, read_counts
 from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.labels import LabelColumn, from_array, from_strings
 from partiscore._inputs.values import Mask, concatenate
+from partiscore._support.errors import ArgumentError
 from partiscore._support.kinds import (
     is_arrow_backed,
     is_multi_index,
@@ -22,7 +24,6 @@ from partiscore._support.kinds import (
     is_polars_series,
     is_series,
 )
-from partiscore._support.warn import PendingWarnings
 
 
 class Numbered(NamedTuple):
@@ -42,7 +43,6 @@ class Joined(NamedTuple):
     weights: Counts | None
     places: list[Array]
     """For each source of labels, where each of its items now lies."""
-    pending: PendingWarnings
     unweighted: Mask | None = None
 
 
@@ -93,12 +93,10 @@ def _id_array(ids: Any, name: str) -> Array:
     labels, shape = read(ids, f"the ids of {name}")
     values, missing = labels.per_item()
     if len(shape) != 1:
-        raise ValueError(f"the ids of {name} must be 1D: shape is {shape!r}")
+        raise not_flat(f"the ids of {name}", shape)
     if missing.any():
-        raise ValueError(
-            f"{name} has a missing id at position {missing.argmax()}; "
-            "leave that item out, or give it an id"
-        )
+        problem = f"has a missing id at position {missing.argmax()}"
+        raise ArgumentError.of(name, problem, "leave that item out, or give it an id")
     return values
 
 
@@ -118,14 +116,14 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
         for name, codes in zip(ids, numbered.codes, strict=True)
     ]
     places = numbered.codes[: len(sources)]
-    pending = _warnings(numbered, holders, list(sources))
+    _check_types(numbered, holders, list(sources))
     if len(ids) > n_sides:
         is_item = np.any([each >= 0 for each in holders[:n_sides]], axis=0)
         holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
         places = [ranks[codes] for codes in places]
     spread = {name: labels[name].take(held) for name, held in zip(labels, holders, strict=False)}
     if weights is None:
-        return Joined(spread, None, places, pending)
+        return Joined(spread, None, places)
     name, source = weights
     if is_keyed(source):
         weighed, size = holders[-1], len(ids[name])
@@ -133,28 +131,24 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
         plain = next((i for i, each in enumerate(sources.values()) if not is_keyed(each)), 0)
         weighed, size = holders[plain], places[plain].size
     else:
-        raise ValueError(
-            f"{name} has no ids, and the labels differ in their order or their ids; "
-            "give the weights as a dict or a Series"
-        )
+        problem = "has no ids, and the labels differ in their order or their ids"
+        raise ArgumentError.of(name, problem, "give the weights as a dict or a Series")
     counts, shape = read_counts(
         list(source.values()) if isinstance(source, Mapping) else source, name
     )
     if shape != (size,):
-        raise ValueError(f"{name} must have one weight for every id of either side")
+        raise ArgumentError.of(name, "must have one weight for every id of either side")
     if not (unweighted := weighed < 0).any():
-        return Joined(spread, counts[weighed], places, pending)
-    return Joined(spread, np.append(counts, 1)[weighed], places, pending, unweighted)
+        return Joined(spread, counts[weighed], places)
+    return Joined(spread, np.append(counts, 1)[weighed], places, unweighted)
 
 
 def _ids_are_positions(sources: Mapping[str, Any]) -> bool:
     """A plain sequence has ids only beside groups, whose members are then its positions."""
     plain = [name for name, source in sources.items() if not is_keyed(source)]
     if plain and not any(isinstance(source, Groups) for source in sources.values()):
-        raise ValueError(
-            f"{plain[0]} has no ids to join by; give both sides as dicts or pandas Series, "
-            "or both as arrays in the same order"
-        )
+        way_out = "give both sides as dicts or pandas Series, or both as arrays in the same order"
+        raise ArgumentError.of(plain[0], "has no ids to join by", way_out)
     return bool(plain)
 
 
@@ -165,7 +159,7 @@ def _labels_of(source: Any, name: str) -> LabelColumn:
         object_array(source.values()) if isinstance(source, Mapping) else source, name
     )
     if len(shape) != 1:
-        raise ValueError(f"{name} must be 1D to be joined by id: shape is {shape!r}")
+        raise ArgumentError.of(name, f"must be 1D to be joined by id: shape is {shape!r}")
     return labels
 
 
@@ -178,27 +172,21 @@ def _holders(numbered: Numbered, codes: Array, name: str, source: object) -> Arr
         owners = np.arange(codes.size)
         if isinstance(source, Groups):
             # An id that is repeated within one group counts once.
-            advice = "the groups overlap, so keep each id in one group only, or use compare_covers"
+            advice = (
+                "the groups overlap, so keep each id in one group only, or use compare_covers; "
+                "if they are pairs that chain, link them with labels_from_pairs"
+            )
             owners = np.arange(source.sizes.size).repeat(source.sizes)
         if not (clashes := owners != owners[holders[codes]]).any():
             return holders
         repeated = numbered.id_of(int(codes[clashes.argmax()]))
-        raise ValueError(f"{name} has the repeated id {repeated!r}; {advice}")
+        raise ArgumentError.of(name, f"has the repeated id {repeated!r}", advice)
     return holders
 
 
-def _warnings(
-    numbered: Numbered, holders: Sequence[Array], names: Sequence[str]
-) -> PendingWarnings:
-    raised, cleared = {}, set()
+def _check_types(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) -> None:
     for other, name in enumerate(names[1:], 1):
-        codes, topic = (numbered.codes[0], numbered.codes[other]), f"ids of {name}"
-        if (holders[0][codes[1][:64]] >= 0).any() or (holders[0][codes[1]] >= 0).any():
-            cleared.add(topic)
-        elif codes[0].size and codes[1].size:
-            first, second = (numbered.id_of(side[0]) for side in codes)
-            raised[topic] = (
-                f"{names[0]} and {name} share no id: one has {first!r} and the other {second!r}; "
-                "give both the same ids, in one type"
-            )
-    return PendingWarnings(raised, frozenset(cleared))
+        codes = numbered.codes[0], numbered.codes[other]
+        is_shared = (holders[0][codes[1][:64]] >= 0).any() or (holders[0][codes[1]] >= 0).any()
+        if codes[0].size and codes[1].size and not is_shared:
+            check_id_types([names[0], name], [numbered.id_of(side[0]) for side in codes])

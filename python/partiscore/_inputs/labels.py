@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._inputs.forms import Array, object_array
+from partiscore._inputs.forms import Array, as_objects, object_array
 from partiscore._inputs.values import Mask, merge_forms, narrowest
 from partiscore._partiscore import Column, Dictionary
 
@@ -28,6 +27,16 @@ class NestedLabelsError(ValueError):
     """The items are arrays or lists, so the labels have more dimensions than were read."""
 
 
+class Categories(NamedTuple):
+    """A column's own word that its values are labels, whatever they look like."""
+
+    labels: Any = None
+    """In their order, if they have one."""
+    is_ordered: bool = False
+    """Whether that order means something, so that plots keep it too."""
+    dtype: Any = None
+
+
 @dataclass(frozen=True)
 class LabelColumn:
     """Flat labels. Counting gives distinct keys, and only those are ever decoded."""
@@ -37,6 +46,7 @@ class LabelColumn:
     """The labels of some keys, none of them the key for gaps. It keeps no input alive."""
     may_be_real: bool = False
     """Whether decoding could reveal an infinite or a continuous value."""
+    categories: Categories | None = None
 
     @property
     def decode(self) -> Decoder:
@@ -45,7 +55,7 @@ class LabelColumn:
         return (
             self.decode_present
             if gap_key is None
-            else partial(_decode, self.decode_present, gap_key)
+            else lambda keys: decoded(self.decode_present, keys, keys == gap_key)
         )
 
     def is_missing(self, keys: Keys) -> Mask:
@@ -67,8 +77,8 @@ class LabelColumn:
         return replace(self, column=self.column.take(positions))
 
 
-def _decode(decode_present: Decoder, gap_key: int, keys: Keys) -> Array:
-    if (present := keys != gap_key).all():
+def decoded(decode_present: Decoder, keys: Keys, missing: Mask) -> Array:
+    if (present := ~missing).all():
         return decode_present(keys)
     found = decode_present(keys[present])
     values = np.zeros(keys.size, found.dtype)
@@ -151,6 +161,24 @@ class TextDecoder:
             blob, spans = data.tobytes(), pairwise([0, *ends.tolist()])
             values[first : first + ends.size] = object_array([make(blob[i:j]) for i, j in spans])
         return values
+
+    def lengths(self, keys: Keys) -> Array:
+        """In bytes."""
+        return np.diff(self.strings.texts(keys)[1].astype(np.int64), prepend=0)
+
+
+def combined(parts: list[LabelColumn]) -> LabelColumn:
+    """Each item's labels as a tuple. An item that lacks any of them is missing."""
+    codes, labels = np.zeros(len(parts[0].column), np.int64), object_array([()])
+    is_missing = np.zeros(codes.size, bool)
+    for part in parts:
+        own, values, missing = part.factorize()
+        codes, pairs = Column.from_numbers(codes * values.size + own).encode()
+        before, last = np.divmod(pairs, max(values.size, 1))
+        named = zip(labels[before], as_objects(values)[last], strict=True)
+        codes, labels = codes.astype(np.int64), object_array([(*x, y) for x, y in named])
+        is_missing |= missing[own]
+    return from_codes(np.where(is_missing, -1, codes), labels, gap_code=-1)
 
 
 def from_numbers(column: Column, dtype: np.dtype[Any]) -> LabelColumn:

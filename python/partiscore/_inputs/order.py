@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,8 @@ from partiscore._inputs.forms import Array, object_array
 
 _NUMBERS_AT_ONCE = 1 << 20
 _OTHERS_AT_ONCE = 1 << 15
+_MOST_READ_AS_NUMBERS = 100_000
+_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)", re.ASCII)
 
 
 def sorting_order(values: Array) -> NDArray[np.intp]:
@@ -25,7 +28,7 @@ def sorting_order(values: Array) -> NDArray[np.intp]:
 
 def gather(values: Array, positions: Array) -> Array:
     """`values[positions]`."""
-    step, taken = _step(values), np.empty(positions.size, values.dtype)
+    step, taken = _step(values), np.empty_like(values, shape=positions.size)
     for start in range(0, positions.size, step):
         taken[start : start + step] = values[positions[start : start + step]]
     return taken
@@ -61,3 +64,18 @@ def _mixed_key(label: Any) -> tuple[str, Any]:
     if isinstance(label, Real):
         return "", label
     return ("str", label) if isinstance(label, str) else (type(label).__name__, repr(label))
+
+
+def natural_order(labels: Array) -> NDArray[np.intp]:
+    """The same, but numbers within text sort as numbers, so that "c2" comes before "c10"."""
+    names = labels[: _MOST_READ_AS_NUMBERS + 1].tolist()
+    if len(names) > _MOST_READ_AS_NUMBERS or not all(isinstance(x, str) for x in names):
+        return sorting_order(labels)
+    keys = [[float(x) if i % 2 else x for i, x in enumerate(_NUMBER.split(name))] for name in names]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+
+
+def inverse(order: NDArray[np.intp]) -> NDArray[np.uint32]:
+    ranks = np.empty(order.size, np.uint32)
+    ranks[order] = np.arange(order.size, dtype=np.uint32)
+    return ranks

@@ -11,7 +11,9 @@ import numpy as np
 
 from partiscore._inputs.containers import is_array, listed, to_host
 from partiscore._inputs.forms import comparable
-from partiscore._support.options import ALIGN, MISSING, invalid
+from partiscore._inputs.values import with_casts
+from partiscore._support.errors import ArgumentError
+from partiscore._support.options import ALIGN, MISSING, MISSING_OR_ABSENT, invalid
 
 
 @dataclass(frozen=True)
@@ -23,26 +25,32 @@ class Policy:
     missing: str = "raise"
     ignore: tuple[Any, ...] = ()
     noise: tuple[Any, ...] = ()
-    noise_name: str = "noise"
+    refuses_minus_one: bool = False
+    takes_fractions: bool = False
 
     @classmethod
-    def of(cls, options: Mapping[str, Any], side: str, function: str) -> Policy:
+    def of(
+        cls, options: Mapping[str, Any], side: str, function: str, needs_rule: bool = False
+    ) -> Policy:
+        """`needs_rule` says that in this call a -1 would decide the answer."""
         if options.keys() <= {"progress", "data"}:
-            return cls(side)
+            return cls(side, refuses_minus_one=needs_rule)
         missing, own_missing = options.get("missing", "raise"), options.get(f"missing{side}")
-        MISSING.check(function, "missing", missing)
-        MISSING.or_none().check(function, f"missing{side}", own_missing)
+        rule = MISSING_OR_ABSENT if function == "compare_entities" else MISSING
+        rule.check(function, "missing", missing)
+        rule.or_none().check(function, f"missing{side}", own_missing)
         ALIGN.check(function, "align", options.get("align"))
-        ignore, noise = (
-            as_labels(options.get(option), function, option)
-            for option in (f"ignore{side}", f"noise{side}")
+        given = {name: options.get(name) for name in (f"ignore{side}", f"noise{side}")}
+        ignore, noise = (as_labels(labels, function, name) for name, labels in given.items())
+        if ignore and noise and (both := set(with_casts(ignore)) & set(map(comparable, noise))):
+            way_out = "its items can be left out or kept apart, so name it in only one"
+            problem = f"is in both {' and '.join(given)}"
+            raise ArgumentError.of(f"the label {both.pop()!r}", problem, way_out)
+        # Leaving out some other label says nothing of -1.
+        has_rule = given[f"noise{side}"] is not None or (
+            given[f"ignore{side}"] is not None and not ignore
         )
-        if both := set(map(comparable, ignore)) & set(map(comparable, noise)):
-            raise ValueError(
-                f"the label {both.pop()!r} is in both ignore{side} and noise{side}; "
-                "its items can be left out or kept apart, so name it in only one"
-            )
-        return cls(side, own_missing or missing, ignore, noise)
+        return cls(side, own_missing or missing, ignore, noise, needs_rule and not has_rule)
 
 
 def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
@@ -63,10 +71,8 @@ def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
     if not all(isinstance(label, Hashable) for label in labels):
         raise invalid(function, option, "a label or a list of labels", given)
     if any(comparable(label) is None for label in labels):
-        raise ValueError(
-            f"{option} names a missing value; give Contingency missing='drop' or "
-            "missing='singletons' for those"
-        )
+        way_out = "give Contingency missing='drop' or missing='singletons' for those"
+        raise ArgumentError.of(option, "names a missing value", way_out)
     # A tuple is a list of labels, unless the labels are themselves tuples.
     is_label = isinstance(given, tuple) and given and not any(map(is_array, given))
     return (*labels, given) if is_label else tuple(labels)

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs import lookalikes
+from partiscore._inputs.contract import check_image
 from partiscore._inputs.engines import refuse_engine
-from partiscore._inputs.frames import EngineFrame, look_up
+from partiscore._inputs.frames import Frame
 from partiscore._inputs.groups import Groups, as_groups, membership
 from partiscore._inputs.policy import Policy
-from partiscore._support.errors import InvalidParameterError
+from partiscore._inputs.vertices import by_vertex_names
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.kinds import is_xarray
-from partiscore._support.options import BOOLEAN
-from partiscore._support.warn import PendingWarnings
+from partiscore._support.options import BOOLEAN, invalid
+from partiscore._support.threadpoolctl import announce_threads
 
 Sources = Mapping[str, Any]
 """Containers under the names of their arguments."""
@@ -44,7 +45,9 @@ WITHOUT_OPTIONS = Advice(
     "leave those items out, or give them a label",
     "join them by id with pandas.concat(axis=1), or pair them in order with to_numpy()",
 )
-WITH_MISSING = WITHOUT_OPTIONS._replace(for_missing=WITH_OPTIONS.for_missing)
+
+TWO_SIDES, RUNS = ("_true", "_pred"), ("", "")
+"""What ends the names of the options for the first source, and for the others."""
 
 
 class Request(NamedTuple):
@@ -52,21 +55,25 @@ class Request(NamedTuple):
 
     sources: Sources
     """The truth, the predictions, perhaps groups, and perhaps the weights."""
-    policies: Mapping[str, Policy]
+    policies: dict[str, Policy]
     """For each source of labels."""
     weights_name: str | None
     align: str | None
     advice: Advice
     is_like_sklearn: bool
     """Only flat labels then pass, and they pair by position."""
+    is_image: bool = False
+    """Whether every entry is known to be an item."""
+    is_mask: bool = False
+    by_parts: tuple[str, ...] = ()
+    """The sources that stand in for `BY`, where the groups are tuples."""
     n_sides: int | None = None
     """In a join, only the ids of this many first sources are items. By default, those of all."""
     own_axes: Mapping[str, list[int]] = {}
     """For each source whose named axes were put in another order, the order that undoes that."""
     progress: bool | None = False
-    pending: PendingWarnings = PendingWarnings()
-    """What only the sources as they were given could show."""
-    frame: EngineFrame | None = None
+    frame: Frame | None = None
+    """One in an engine. The sources are then positions among its columns."""
     for_many_cells: str = "score it with compare(..., data=), which fetches only a summary"
     """The way out, if the engine holds more cells than may be fetched."""
 
@@ -78,57 +85,78 @@ class Request(NamedTuple):
         function: str = "Contingency",
         advice: Advice = WITH_OPTIONS,
         *,
-        sides: tuple[str, str] = ("_true", "_pred"),
+        sides: tuple[str, str] = TWO_SIDES,
         weights_name: str = "sample_weight",
+        needs_rule: bool = False,
         is_like_sklearn: bool = False,
+        is_mask: bool = False,
     ) -> Request:
-        """`sides` ends the names of the options for the first source, and for the others."""
-        align, weights = options.get("align"), options.get("sample_weight")
-        first, other = (Policy.of(options, side, function) for side in sides)
-        frame = None
-        if (data := options.get("data")) is not None:
-            named = labels if weights is None else {**labels, weights_name: weights}
-            found, frame = look_up(data, named)
-            labels, weights = {name: found[name] for name in labels}, found.get(weights_name)
-            if frame and align is not None:
-                way_out = "join in the engine, where a full join gives missing labels"
-                raise InvalidParameterError.of("align", "does not apply to one frame", way_out)
-        sources: dict[str, Any] = {}
-        policies = {}
-        for name, source in labels.items():
-            own = other if sources else first
-            is_grouping = name in (BY, "groups")
-            policies[name] = Policy(missing=options.get("missing", "raise")) if is_grouping else own
-            sources[name] = _recognise(source, name, is_like_sklearn)
-        if weights is not None:
-            sources[weights_name] = weights
-        for name, source in () if is_like_sklearn else sources.items():
-            if isinstance(source, (Groups, Mapping)):
-                if align == "position":
-                    raise ValueError(
-                        f"{name} is keyed by id, which contradicts align='position'; "
-                        "leave align out, or pass lists of labels"
-                    )
-                align = "id"
-        progress = options.get("progress", False)
+        """`needs_rule` says that a -1 would decide the answer."""
+        announce_threads()
+        progress, is_image = options.get("progress", False), options.get("image", False)
         BOOLEAN.or_none().check(function, "progress", progress)
-        weighted = None if weights is None else weights_name
-        pending = lookalikes.of_vertices(labels, is_joined=align == "id")
-        request = cls(sources, policies, weighted, align, advice, is_like_sklearn)
-        return _without_xarray(request._replace(progress=progress, pending=pending, frame=frame))
+        BOOLEAN.check(function, "image", is_image)
+        first, other = (Policy.of(options, side, function, needs_rule) for side in sides)
+        if is_like_sklearn:
+            first = other = Policy(takes_fractions=True)
+        policies = {name: other if index else first for index, name in enumerate(labels)}
+        for name in policies.keys() & (BY, "groups"):
+            policies[name] = Policy(missing=options.get("missing", "raise"), takes_fractions=True)
 
-    @property
-    def are_runs(self) -> bool:
-        """Whether no source is the truth."""
-        return not any(policy.side == "_true" for policy in self.policies.values())
+        weights, align = options.get("sample_weight"), options.get("align")
+        given = dict(labels) if weights is None else {**labels, weights_name: weights}
+        weighted = None if weights is None else weights_name
+        request = cls(given, policies, weighted, align, advice, is_like_sklearn, is_image, is_mask)
+        request = request._replace(progress=progress)
+        if (data := options.get("data")) is not None:
+            request = _looked_up(request, Frame.of(data), function)
+        return request if request.frame else _without_xarray(_recognised(request))
 
     def each_prediction(self) -> Iterator[Request]:
         """The same request, for one prediction at a time."""
         truth, *others = self.policies
-        groups = [BY] * (BY in others)
-        for names in ([truth, name, *groups] for name in others if name != BY):
-            sources = {n: x for n, x in self.sources.items() if n in (*names, self.weights_name)}
-            yield self._replace(sources=sources, policies={n: self.policies[n] for n in names})
+        groups = [name for name in others if name == BY]
+        for prediction in (name for name in others if name != BY):
+            names = [truth, prediction, *(self.by_parts or groups), self.weights_name]
+            yield self._replace(
+                sources={name: self.sources[name] for name in names if name is not None},
+                policies={name: self.policies[name] for name in (truth, prediction, *groups)},
+            )
+
+
+def _looked_up(request: Request, frame: Frame, function: str) -> Request:
+    """With columns in place of their names."""
+    names, parts = dict(request.sources), {}
+    if isinstance(names.get(BY), list):
+        parts = {f"{BY}[{i}]": name for i, name in enumerate(names.pop(BY))}
+        if not parts:
+            raise invalid(function, BY, "the name of a column, or a list of them", [])
+    if frame.engine and request.align is not None:
+        way_out = "join in the engine, where a full join gives missing labels"
+        raise InvalidParameterError.of("align", "does not apply to one frame", way_out)
+    sources = {argument: frame.column(name, argument) for argument, name in (names | parts).items()}
+    in_engine = frame if frame.engine else None
+    return request._replace(sources=sources, by_parts=tuple(parts), frame=in_engine)
+
+
+def _recognised(request: Request) -> Request:
+    """With each clustering as labels or as groups, and with the way to pair the items."""
+    given = {name: x for name, x in request.sources.items() if name != request.weights_name}
+    found = {name: _recognise(x, name, request.is_like_sklearn) for name, x in given.items()}
+    if request.is_like_sklearn:
+        return request._replace(sources={**request.sources, **found})
+    if request.align != "position":
+        found |= by_vertex_names(given, found)
+    for name, source in () if request.is_image else found.items():
+        check_image(source, name, request.is_mask)
+    sources, align = {**request.sources, **found}, request.align
+    for name, source in sources.items():
+        if isinstance(source, (Groups, Mapping)):
+            if align == "position":
+                problem = "is keyed by id, which contradicts align='position'"
+                raise ArgumentError.of(name, problem, "leave align out, or pass lists of labels")
+            align = "id"
+    return request._replace(sources=sources, align=align)
 
 
 def _recognise(source: Any, name: str, is_like_sklearn: bool) -> Any:
@@ -157,9 +185,9 @@ def _without_xarray(request: Request) -> Request:
         indexes = [getattr(each, "indexes", {}) for each in (first, array)]
         shared = () if request.is_like_sklearn else indexes[0].keys() & indexes[1].keys()
         if not all(indexes[0][axis].equals(indexes[1][axis]) for axis in shared):
-            raise ValueError(
-                f"{first_name} and {name} have different coordinates; join them with "
-                "xarray.align, or pair them in order by passing their .data"
+            way_out = "join them with xarray.align, or pair them in order by passing their .data"
+            raise ArgumentError.of(
+                f"{first_name} and {name}", "have different coordinates", way_out
             )
     sources = {**request.sources, **{name: array.data for name, array in named.items()}}
     return request._replace(sources=sources, own_axes=own_axes)

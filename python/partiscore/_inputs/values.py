@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import datetime
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
+from enum import Enum
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -56,6 +59,12 @@ def has_infinity(values: Array) -> bool:
     return values.dtype.kind == "f" and bool(np.isinf(values).any())
 
 
+def kind_of(kind: type) -> type:
+    """Labels of two kinds are never equal."""
+    kinds = (Number, str, bytes, tuple, datetime.datetime)
+    return Number if kind is np.bool_ else next((x for x in kinds if issubclass(kind, x)), kind)
+
+
 def concatenate(arrays: Sequence[Array]) -> Array:
     """Join arrays in a type that changes no label."""
     filled = [array for array in arrays if array.size] or arrays[:1]
@@ -79,20 +88,65 @@ def _survives(array: Array, common: np.dtype[Any]) -> bool:
 
 
 def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
-    """Which of the values equal one of the wanted labels."""
-    if values.dtype.kind not in "biuf":
-        chosen = {*wanted, *map(comparable, wanted)}
-        labels = as_objects(values)
-        forms = labels if set(map(type, labels)) <= PLAIN_TYPES else map(comparable, labels)
-        return np.fromiter(map(chosen.__contains__, forms), bool, values.size)
-    return np.isin(values, np.array(held_by(values.dtype, wanted), dtype=values.dtype))
+    """Which of the values equal one of the wanted labels, once those are cast to their type."""
+    if values.dtype.kind in "biuf":
+        held = held_by(values.dtype, with_casts(wanted, {Number}))
+        return np.isin(values, np.array(held, dtype=values.dtype))
+    labels = as_objects(values)
+    if not (types := set(map(type, labels))) <= PLAIN_TYPES:
+        labels = object_array(list(map(comparable, labels)))
+        types = set(map(type, labels))
+    chosen = {*wanted, *with_casts(wanted, set(map(kind_of, types)))}
+    return np.fromiter(map(chosen.__contains__, labels), bool, values.size)
+
+
+def with_casts(labels: Sequence[Any], kinds: Collection[type] = ()) -> list[Any]:
+    """The labels, and the casts of each that is of none of the kinds which a column holds."""
+    forms = list(map(comparable, labels))
+    return forms + [x for form in forms if kind_of(type(form)) not in kinds for x in _casts(form)]
+
+
+def _casts(label: Any) -> list[Any]:
+    """The label in every other type that loses nothing of it."""
+    if isinstance(label, (tuple, Enum)):
+        return []
+    text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
+    meanings = _parsed(text) if isinstance(label, (str, bytes)) else [label]
+    for each in list(meanings):
+        if type(each) is datetime.date:
+            meanings.append(datetime.datetime.combine(each, datetime.time()))
+        elif type(each) is datetime.datetime and each.time() == datetime.time():
+            meanings.append(each.date())
+    texts = [text, *(str(x) for x in meanings if hasattr(x, "urn"))]
+    if isinstance(label, (float, np.floating)) and label % 1 == 0:
+        texts.append(str(int(label)))
+    elif isinstance(label, Integral) and label < 0:
+        # As a column of floats prints it. "1.0" may be a subcluster of "1", but "-1.0" is none.
+        texts.append(f"{label}.0")
+    return [*meanings, *texts, *(x.encode(errors="replace") for x in texts)]
+
+
+def _parsed(text: str) -> list[Any]:
+    """The values that are written in just this way, so "7" is a number and "007" is not."""
+    import uuid  # slow to import, and seldom needed
+
+    parsers: list[Callable[[str], Any]] = [
+        *(int, float, Decimal, uuid.UUID),
+        *(kind.fromisoformat for kind in (datetime.date, datetime.datetime, datetime.time)),
+    ]
+    found = []
+    for parse in parsers:
+        with contextlib.suppress(ValueError, ArithmeticError):
+            if str(value := parse(text)) in (text, text.lower(), text.replace("T", " ")):
+                found.append(comparable(value))
+    return [value for value in found if value is not None]
 
 
 def held_by(dtype: np.dtype[Any], wanted: Sequence[Any]) -> list[Any]:
     """Those of some labels that a type of numbers can hold, as it holds them."""
     found = []
     for label in map(comparable, wanted):
-        if isinstance(label, (np.datetime64, np.timedelta64, tuple)):
+        if not isinstance(label, (Number, np.bool_)) or isinstance(label, np.timedelta64):
             continue
         number = label.item() if isinstance(label, np.generic) else label
         with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(all="ignore"):

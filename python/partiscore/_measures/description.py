@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 
 
 @measure
 def dom_q0(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    base: float | None = None,
+    data: Data = None,
 ) -> float:
     """Dom's Q0: the length of the classes' description, given the clusters. Lower is better.
 
@@ -23,6 +27,8 @@ def dom_q0(
         The labels of the same items, or one `Contingency` in place of both.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -43,11 +49,13 @@ def dom_q0(
     >>> ps.dom_q0([0, 0, 1, 1], [0, 0, 1, 2])
     0.6212...
     """
-    return score("dom_q0", labels_true, labels_pred, base=base)
+    return score("dom_q0", labels_true, labels_pred, data, base=base)
 
 
 @measure
-def dom_q2_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def dom_q2_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """Dom's Q2: the Q0 of a perfect clustering over this one's, up to 1.
 
     `sum(log C(a + R - 1, R - 1)) / (N Q0)` over the class sizes `a`.
@@ -58,6 +66,8 @@ def dom_q2_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -78,12 +88,16 @@ def dom_q2_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) 
     >>> ps.dom_q2_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.8842...
     """
-    return score("dom_q2_score", labels_true, labels_pred)
+    return score("dom_q2_score", labels_true, labels_pred, data)
 
 
 @measure
 def reduced_mutual_info_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    base: float | None = None,
+    data: Data = None,
 ) -> float:
     """Mutual information, less the cost of describing the table itself.
 
@@ -98,6 +112,8 @@ def reduced_mutual_info_score(
         The labels of the same items, or one `Contingency` in place of both.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -118,12 +134,16 @@ def reduced_mutual_info_score(
     >>> ps.reduced_mutual_info_score([0] * 6 + [1] * 6, [0] * 6 + [1] * 3 + [2] * 3)
     0.5198...
     """
-    return score("reduced_mutual_info_score", labels_true, labels_pred, base=base)
+    return score("reduced_mutual_info_score", labels_true, labels_pred, data, base=base)
 
 
 @measure
 def normalized_reduced_mutual_info_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, symmetric: bool = False
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    symmetric: bool = False,
+    data: Data = None,
 ) -> float:
     """Reduced mutual information over that of the truth with itself, up to 1.
 
@@ -138,6 +158,8 @@ def normalized_reduced_mutual_info_score(
         The labels of the same items, or one `Contingency` in place of both.
     symmetric : bool
         Add the other direction, above and below the line.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -159,5 +181,5 @@ def normalized_reduced_mutual_info_score(
     0.9...
     """
     return score(
-        "normalized_reduced_mutual_info_score", labels_true, labels_pred, symmetric=symmetric
+        "normalized_reduced_mutual_info_score", labels_true, labels_pred, data, symmetric=symmetric
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 from partiscore._support.keywords import Bound, Mean
 
 
@@ -17,6 +17,7 @@ def information_distance(
     *,
     average_method: Bound = "max",
     base: float | None = None,
+    data: Data = None,
 ) -> float:
     """The information that the clusterings do not share.
 
@@ -32,6 +33,8 @@ def information_distance(
         The bound B: a mean of the two entropies, or the joint entropy.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -53,13 +56,22 @@ def information_distance(
     0.3465...
     """
     return score(
-        "information_distance", labels_true, labels_pred, average_method=average_method, base=base
+        "information_distance",
+        labels_true,
+        labels_pred,
+        data,
+        average_method=average_method,
+        base=base,
     )
 
 
 @measure
 def normalized_information_distance(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, average_method: Bound = "max"
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    average_method: Bound = "max",
+    data: Data = None,
 ) -> float:
     """The normalised information distance (NID), from 0 to 1: the best general choice.
 
@@ -73,6 +85,8 @@ def normalized_information_distance(
         The labels of the same items, or one `Contingency` in place of both.
     average_method : {"min", "geometric", "arithmetic", "max", "joint"}
         The bound B: a mean of the two entropies, or the joint entropy.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -94,13 +108,21 @@ def normalized_information_distance(
     0.3333...
     """
     return score(
-        "normalized_information_distance", labels_true, labels_pred, average_method=average_method
+        "normalized_information_distance",
+        labels_true,
+        labels_pred,
+        data,
+        average_method=average_method,
     )
 
 
 @measure
 def adjusted_information_distance(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, average_method: Mean = "max"
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    average_method: Mean = "max",
+    data: Data = None,
 ) -> float:
     """One less the adjusted mutual information. It is no metric, and can exceed 1.
 
@@ -112,6 +134,8 @@ def adjusted_information_distance(
         The labels of the same items, or one `Contingency` in place of both.
     average_method : {"min", "geometric", "arithmetic", "max"}
         The mean of the two entropies that serves as the bound B.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -133,7 +157,11 @@ def adjusted_information_distance(
     0.6000...
     """
     return score(
-        "adjusted_information_distance", labels_true, labels_pred, average_method=average_method
+        "adjusted_information_distance",
+        labels_true,
+        labels_pred,
+        data,
+        average_method=average_method,
     )
 
 
@@ -144,6 +172,7 @@ def variation_of_information(
     *,
     normalize: Literal["log_n", "log_k"] | None = None,
     base: float | None = None,
+    data: Data = None,
 ) -> float:
     """The variation of information (VI), a metric.
 
@@ -159,6 +188,8 @@ def variation_of_information(
         Divide by `log N`, or by `2 log max(R, C)`. The result then has no unit.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -180,13 +211,13 @@ def variation_of_information(
     0.3465...
     """
     return score(
-        "variation_of_information", labels_true, labels_pred, normalize=normalize, base=base
+        "variation_of_information", labels_true, labels_pred, data, normalize=normalize, base=base
     )
 
 
 @measure
 def normalized_variation_of_information(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """The variation of information over the joint entropy (NVI), a metric from 0 to 1.
 
@@ -198,6 +229,8 @@ def normalized_variation_of_information(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -218,11 +251,13 @@ def normalized_variation_of_information(
     >>> ps.normalized_variation_of_information([0, 0, 1, 1], [0, 0, 1, 2])
     0.3333...
     """
-    return score("normalized_variation_of_information", labels_true, labels_pred)
+    return score("normalized_variation_of_information", labels_true, labels_pred, data)
 
 
 @measure
-def cluster_entropy(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def cluster_entropy(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """How mixed the clusters are, from 0 (pure) to 1.
 
     `H(T|P) / log R`, for R classes.
@@ -233,6 +268,8 @@ def cluster_entropy(labels_true: LabelsOrTable, labels_pred: Labels | None = Non
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -253,4 +290,4 @@ def cluster_entropy(labels_true: LabelsOrTable, labels_pred: Labels | None = Non
     >>> ps.cluster_entropy([0, 0, 1, 1], [0, 0, 0, 1])
     0.6887...
     """
-    return score("cluster_entropy", labels_true, labels_pred)
+    return score("cluster_entropy", labels_true, labels_pred, data)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from partiscore._counting.dispatch import count
 from partiscore._inputs.request import WITHOUT_OPTIONS, Request
 from partiscore._measures.tables import table_of
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import BASE, invalid
-from partiscore._table.contingency import Contingency
+from partiscore._table.contingency import Contingency, scorable, wrap
 
 
 class Entropies(NamedTuple):
@@ -31,7 +31,7 @@ class Bounds(NamedTuple):
 
 
 @checks_keywords()
-def entropy(labels: Labels, *, base: float | None = None) -> float:
+def entropy(labels: Labels, *, base: float | None = None, data: Data = None) -> float:
     """The entropy of one clustering: `sum((a / N) log(N / a))` over its sizes `a`.
 
     Parameters
@@ -40,6 +40,8 @@ def entropy(labels: Labels, *, base: float | None = None) -> float:
         The label of each item.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -64,13 +66,17 @@ def entropy(labels: Labels, *, base: float | None = None) -> float:
     if isinstance(labels, Contingency):
         raise invalid("entropy", "labels", "one set of labels; for a table, use entropies", labels)
     sources = {"labels": labels, "the same labels": labels}
-    counted = count(Request.of(sources, advice=WITHOUT_OPTIONS))
-    return counted.table.entropies(base)[0]
+    request = Request.of(sources, {"data": data}, "entropy", WITHOUT_OPTIONS)
+    return scorable(wrap(count(request))).entropies(base)[0]
 
 
 @checks_keywords()
 def entropies(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    base: float | None = None,
+    data: Data = None,
 ) -> Entropies:
     """The marginal, joint and conditional entropies.
 
@@ -82,6 +88,8 @@ def entropies(
         The labels of the same items, or one `Contingency` in place of both.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -103,12 +111,16 @@ def entropies(
     0.5
     """
     BASE.check("entropies", "base", base)
-    return Entropies(*table_of(labels_true, labels_pred).entropies(base))
+    return Entropies(*table_of(labels_true, labels_pred, data).entropies(base))
 
 
 @checks_keywords()
 def expected_mutual_information_bounds(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, base: float | None = None
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    base: float | None = None,
+    data: Data = None,
 ) -> Bounds:
     """Two upper bounds on the expected mutual information, `tight` and `loose`.
 
@@ -121,6 +133,8 @@ def expected_mutual_information_bounds(
         The labels of the same items, or one `Contingency` in place of both.
     base : float, optional
         The base of the logarithm: 2 gives bits. The default gives nats.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -142,4 +156,4 @@ def expected_mutual_information_bounds(
     0.5108...
     """
     BASE.check("expected_mutual_information_bounds", "base", base)
-    return Bounds(*table_of(labels_true, labels_pred).expected_mutual_bounds(base))
+    return Bounds(*table_of(labels_true, labels_pred, data).expected_mutual_bounds(base))

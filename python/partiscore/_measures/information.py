@@ -357,4 +357,4 @@ def adjusted_mutual_info_score(
 def _table_of_matrix(contingency: Any) -> Table:
     if isinstance(contingency, Contingency):
         return scorable(contingency)
-    return count_matrix(contingency, "contingency").table
+    return count_matrix(contingency, "contingency", is_like_sklearn=True).table

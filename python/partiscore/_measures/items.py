@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 
 
 @measure
-def bcubed_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def bcubed_precision_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The mean share of an item's cluster that has the item's class, up to 1.
 
     `sum(n**2 / b) / N`.
@@ -19,6 +21,8 @@ def bcubed_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | Non
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -38,11 +42,13 @@ def bcubed_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | Non
     >>> ps.bcubed_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
     1.0
     """
-    return score("bcubed_precision_score", labels_true, labels_pred)
+    return score("bcubed_precision_score", labels_true, labels_pred, data)
 
 
 @measure
-def bcubed_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def bcubed_recall_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The mean share of an item's class that is in the item's cluster, up to 1.
 
     `sum(n**2 / a) / N`.
@@ -53,6 +59,8 @@ def bcubed_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None =
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -72,12 +80,16 @@ def bcubed_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None =
     >>> ps.bcubed_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.75
     """
-    return score("bcubed_recall_score", labels_true, labels_pred)
+    return score("bcubed_recall_score", labels_true, labels_pred, data)
 
 
 @measure
 def bcubed_f_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    beta: float = 1.0,
+    data: Data = None,
 ) -> float:
     """The F-measure of B-cubed precision and recall, up to 1.
 
@@ -91,6 +103,8 @@ def bcubed_f_score(
         The labels of the same items, or one `Contingency` in place of both.
     beta : float
         Above 1 it favours recall, and below 1 precision.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -110,11 +124,13 @@ def bcubed_f_score(
     >>> ps.bcubed_f_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.8571...
     """
-    return score("bcubed_f_score", labels_true, labels_pred, beta=beta)
+    return score("bcubed_f_score", labels_true, labels_pred, data, beta=beta)
 
 
 @measure
-def element_centric_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def element_centric_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The mean agreement of an item's class with its cluster, up to 1.
 
     `sum(n**2 / max(a, b)) / N`. Every item counts alike, whatever the size of its cluster.
@@ -125,6 +141,8 @@ def element_centric_score(labels_true: LabelsOrTable, labels_pred: Labels | None
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -145,4 +163,4 @@ def element_centric_score(labels_true: LabelsOrTable, labels_pred: Labels | None
     >>> ps.element_centric_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.75
     """
-    return score("element_centric_score", labels_true, labels_pred)
+    return score("element_centric_score", labels_true, labels_pred, data)

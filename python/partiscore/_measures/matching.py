@@ -7,13 +7,15 @@ from typing import Any
 from partiscore._inputs.forms import as_objects
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import contingency_of, score
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 from partiscore._table.contingency import layout_of, scorable
 
 
 @measure
-def purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def purity_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The share of items in the majority class of their cluster, up to 1.
 
     `sum(max n) / N`, with a maximum for each cluster.
@@ -24,6 +26,8 @@ def purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -43,11 +47,13 @@ def purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) 
     >>> ps.purity_score([0, 0, 1, 1], [0, 0, 1, 2])
     1.0
     """
-    return score("purity_score", labels_true, labels_pred)
+    return score("purity_score", labels_true, labels_pred, data)
 
 
 @measure
-def inverse_purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def inverse_purity_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The share of items in the majority cluster of their class, up to 1.
 
     `sum(max n) / N`, with a maximum for each class.
@@ -58,6 +64,8 @@ def inverse_purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -77,11 +85,13 @@ def inverse_purity_score(labels_true: LabelsOrTable, labels_pred: Labels | None 
     >>> ps.inverse_purity_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.75
     """
-    return score("inverse_purity_score", labels_true, labels_pred)
+    return score("inverse_purity_score", labels_true, labels_pred, data)
 
 
 @measure
-def misclassification_index(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def misclassification_index(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The share of items that are wrong when each cluster takes its majority class.
 
     One less the purity.
@@ -92,6 +102,8 @@ def misclassification_index(labels_true: LabelsOrTable, labels_pred: Labels | No
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -112,11 +124,13 @@ def misclassification_index(labels_true: LabelsOrTable, labels_pred: Labels | No
     >>> ps.misclassification_index([0, 0, 1, 1], [0, 0, 0, 1])
     0.25
     """
-    return score("misclassification_index", labels_true, labels_pred)
+    return score("misclassification_index", labels_true, labels_pred, data)
 
 
 @measure
-def set_f_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def set_f_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The F-measure of each class's best cluster, weighted by the size of the class, up to 1.
 
     `sum((a / N) max(2 n / (a + b)))`, with a maximum for each class.
@@ -127,6 +141,8 @@ def set_f_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -147,11 +163,13 @@ def set_f_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -
     >>> ps.set_f_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.8333...
     """
-    return score("set_f_score", labels_true, labels_pred)
+    return score("set_f_score", labels_true, labels_pred, data)
 
 
 @measure
-def larsen_aone_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def larsen_aone_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """Larsen and Aone's L: the mean F-measure of each class's best cluster, up to 1.
 
     `sum(max(2 n / (a + b))) / R`, with a maximum for each class.
@@ -162,6 +180,8 @@ def larsen_aone_score(labels_true: LabelsOrTable, labels_pred: Labels | None = N
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -182,12 +202,16 @@ def larsen_aone_score(labels_true: LabelsOrTable, labels_pred: Labels | None = N
     >>> ps.larsen_aone_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.8333...
     """
-    return score("larsen_aone_score", labels_true, labels_pred)
+    return score("larsen_aone_score", labels_true, labels_pred, data)
 
 
 @measure
 def van_dongen_distance(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, normalize: bool = False
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    normalize: bool = False,
+    data: Data = None,
 ) -> float:
     """Van Dongen's D: the items outside the largest cell of their row, plus those of their column.
 
@@ -201,6 +225,8 @@ def van_dongen_distance(
         The labels of the same items, or one `Contingency` in place of both.
     normalize : bool
         Divide by `2 N`.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -221,12 +247,12 @@ def van_dongen_distance(
     >>> ps.van_dongen_distance([0, 0, 1, 1], [0, 0, 1, 2])
     1
     """
-    return score("van_dongen_distance", labels_true, labels_pred, normalize=normalize)
+    return score("van_dongen_distance", labels_true, labels_pred, data, normalize=normalize)
 
 
 @measure
 def clustering_accuracy_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """The share of items that the best one-to-one matching of clusters to classes gets right.
 
@@ -238,6 +264,8 @@ def clustering_accuracy_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -258,12 +286,12 @@ def clustering_accuracy_score(
     >>> ps.clustering_accuracy_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.75
     """
-    return score("clustering_accuracy_score", labels_true, labels_pred)
+    return score("clustering_accuracy_score", labels_true, labels_pred, data)
 
 
 @measure
 def normalized_clustering_accuracy_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """The mean recall of the classes under the best one-to-one matching, rescaled.
 
@@ -276,6 +304,8 @@ def normalized_clustering_accuracy_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -296,11 +326,13 @@ def normalized_clustering_accuracy_score(
     >>> ps.normalized_clustering_accuracy_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.5
     """
-    return score("normalized_clustering_accuracy_score", labels_true, labels_pred)
+    return score("normalized_clustering_accuracy_score", labels_true, labels_pred, data)
 
 
 @measure
-def pair_sets_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def pair_sets_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The pair sets index: a one-to-one matching in which every cluster counts alike.
 
     `(S - E) / (max(R, C) - E)`, where S is the heaviest matching by `n / max(a, b)` and E its value
@@ -312,6 +344,8 @@ def pair_sets_score(labels_true: LabelsOrTable, labels_pred: Labels | None = Non
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -332,11 +366,13 @@ def pair_sets_score(labels_true: LabelsOrTable, labels_pred: Labels | None = Non
     >>> ps.pair_sets_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.3333...
     """
-    return score("pair_sets_score", labels_true, labels_pred)
+    return score("pair_sets_score", labels_true, labels_pred, data)
 
 
 @checks_keywords()
-def best_matching(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> dict[Any, Any]:
+def best_matching(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> dict[Any, Any]:
     """The matching behind `clustering_accuracy_score`, as `{predicted label: true label}`.
 
     Clusters without a partner that shares an item are absent. So are the singletons made by
@@ -346,6 +382,8 @@ def best_matching(labels_true: LabelsOrTable, labels_pred: Labels | None = None)
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -366,7 +404,7 @@ def best_matching(labels_true: LabelsOrTable, labels_pred: Labels | None = None)
     >>> ps.best_matching(["a", "a", "b", "b", "b"], [7, 7, 7, 8, 8])
     {7: 'a', 8: 'b'}
     """
-    table = contingency_of(labels_true, labels_pred)
+    table = contingency_of(labels_true, labels_pred, data)
     scorable(table)
     layout = layout_of(table)
     matched = layout.table.best_matching()

@@ -12,6 +12,7 @@ from partiscore._inputs.forms import Array
 from partiscore._measures.drop_in import labelled_like_sklearn, table_like_sklearn
 from partiscore._measures.tables import given_table
 from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.errors import ArgumentError
 from partiscore._support.extras import require
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.options import BOOLEAN, NON_NEGATIVE, invalid
@@ -59,7 +60,7 @@ def contingency_matrix(
     NON_NEGATIVE.or_none().check("contingency_matrix", "eps", eps)
     BOOLEAN.check("contingency_matrix", "sparse", sparse)
     if eps is not None and sparse:
-        raise ValueError("Cannot set 'eps' when sparse=True")
+        raise ArgumentError.of("eps", "when sparse=True", wording="Cannot set {!r} {}")
     dtype = _numeric(dtype)
     table = given_table(labels_true, labels_pred)
     layout = layout_of(table) if table else Layout(labelled_like_sklearn(labels_true, labels_pred))

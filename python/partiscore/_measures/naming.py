@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from partiscore._measures.registry import MEASURES, Entry
 from partiscore._partiscore import Measure
+from partiscore._support.errors import ArgumentError
 from partiscore._support.options import invalid
 from partiscore._support.spelling import nearest
 
@@ -26,6 +28,19 @@ ALIASES = {
 }
 
 
+_FILLING = re.compile(r"[\W_]+|(?<=info)rmation|score")
+
+
+def folded(name: str) -> str:
+    """What all the printed forms of a name share, such as "B-cubed F" and "bcubed_f_score"."""
+    return _FILLING.sub("", name.casefold())
+
+
+_BY_FOLDED_NAME = {
+    folded(name): MEASURES[ALIASES.get(name, name)] for name in [*MEASURES, *ALIASES]
+}
+
+
 class Chosen(NamedTuple):
     entry: Entry
     options: Mapping[str, Any]
@@ -35,7 +50,7 @@ class Chosen(NamedTuple):
 def find(name: object) -> Entry | None:
     """The measure that a string, a function or a `partial` of one stands for."""
     if isinstance(name, str):
-        return MEASURES.get(ALIASES.get(name, name))
+        return MEASURES.get(ALIASES.get(name, name)) or _BY_FOLDED_NAME.get(folded(name))
     if isinstance(name, partial):
         return None if name.args else find(name.func)
     entry = MEASURES.get(getattr(name, "__name__", ""))
@@ -73,10 +88,9 @@ def choose_all(measures: Any, function: str, default: Iterable[str]) -> dict[str
     for name in measures if several else [measures]:
         each = choose(name, function, "measures")
         if chosen.setdefault(each.entry.name, each).options != each.options:
-            raise ValueError(
-                f"measures names {each.entry.name} twice, with different options; "
-                "pass a dict, which gives each a key of its own"
-            )
+            problem = f"names {each.entry.name} twice, with different options"
+            way_out = "pass a dict, which gives each a key of its own"
+            raise ArgumentError.of("measures", problem, way_out)
     return chosen
 
 
@@ -106,15 +120,14 @@ def for_fractions(chosen: Mapping[str, Chosen], measures: object) -> dict[str, C
 
 
 def names_among(measures: Any, known: Sequence[str], function: str) -> list[str]:
-    """A choice among a field's own scores. A name may end in "_score", as the others do."""
+    """A choice among a field's own scores."""
     if is_open(measures):
         return list(known)
     is_several = isinstance(measures, Iterable) and not isinstance(measures, str)
-    names = []
+    names, by_folded = [], {folded(name): name for name in known}
     for given in measures if is_several else [measures]:
-        name = given.removesuffix("_score") if isinstance(given, str) else None
-        if name not in known:
+        if (name := by_folded.get(folded(given)) if isinstance(given, str) else None) is None:
             examples = ", ".join(map(repr, nearest(given, known) or known))
             raise invalid(function, "measures", f"one of its measures, such as {examples}", given)
-        names.append(str(name))
+        names.append(name)
     return list(dict.fromkeys(names))

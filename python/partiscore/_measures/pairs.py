@@ -7,7 +7,7 @@ from typing import NamedTuple
 from partiscore._measures.drop_in import score_like_sklearn
 from partiscore._measures.registry import measure
 from partiscore._measures.tables import score, table_of
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
 
 
@@ -21,7 +21,9 @@ class PairCounts(NamedTuple):
 
 
 @checks_keywords()
-def pair_counts(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> PairCounts:
+def pair_counts(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> PairCounts:
     """The unordered pairs of items, as `(tp, fp, fn, tn)`.
 
     A positive is a pair that the prediction puts together. The counts are exact integers, or
@@ -31,6 +33,8 @@ def pair_counts(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -50,11 +54,13 @@ def pair_counts(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -
     >>> ps.pair_counts([0, 0, 1, 1], [0, 0, 1, 2])
     PairCounts(tp=1, fp=0, fn=1, tn=4)
     """
-    return PairCounts(*table_of(labels_true, labels_pred).pair_counts())
+    return PairCounts(*table_of(labels_true, labels_pred, data).pair_counts())
 
 
 @measure
-def pair_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def pair_precision_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The share of predicted pairs that are true, from 0 to 1.
 
     `TP / (TP + FP)`.
@@ -65,6 +71,8 @@ def pair_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -84,11 +92,13 @@ def pair_precision_score(labels_true: LabelsOrTable, labels_pred: Labels | None 
     >>> ps.pair_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
     1.0
     """
-    return score("pair_precision_score", labels_true, labels_pred)
+    return score("pair_precision_score", labels_true, labels_pred, data)
 
 
 @measure
-def pair_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def pair_recall_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The share of true pairs that are predicted, from 0 to 1.
 
     `TP / (TP + FN)`.
@@ -99,6 +109,8 @@ def pair_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = N
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -118,12 +130,16 @@ def pair_recall_score(labels_true: LabelsOrTable, labels_pred: Labels | None = N
     >>> ps.pair_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.5
     """
-    return score("pair_recall_score", labels_true, labels_pred)
+    return score("pair_recall_score", labels_true, labels_pred, data)
 
 
 @measure
 def pair_f_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, beta: float = 1.0
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    beta: float = 1.0,
+    data: Data = None,
 ) -> float:
     """The F-measure of pair precision and pair recall, from 0 to 1.
 
@@ -137,6 +153,8 @@ def pair_f_score(
         The labels of the same items, or one `Contingency` in place of both.
     beta : float
         Above 1 it favours recall, and below 1 precision.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -156,12 +174,12 @@ def pair_f_score(
     >>> ps.pair_f_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.6666...
     """
-    return score("pair_f_score", labels_true, labels_pred, beta=beta)
+    return score("pair_f_score", labels_true, labels_pred, data, beta=beta)
 
 
 @measure
 def adjusted_pair_precision_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """Pair precision corrected for chance: the adjusted Wallace coefficient.
 
@@ -173,6 +191,8 @@ def adjusted_pair_precision_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -193,12 +213,12 @@ def adjusted_pair_precision_score(
     >>> ps.adjusted_pair_precision_score([0, 0, 1, 1], [0, 0, 1, 2])
     1.0
     """
-    return score("adjusted_pair_precision_score", labels_true, labels_pred)
+    return score("adjusted_pair_precision_score", labels_true, labels_pred, data)
 
 
 @measure
 def adjusted_pair_recall_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """Pair recall corrected for chance: the adjusted Wallace coefficient.
 
@@ -210,6 +230,8 @@ def adjusted_pair_recall_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -230,7 +252,7 @@ def adjusted_pair_recall_score(
     >>> ps.adjusted_pair_recall_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.4
     """
-    return score("adjusted_pair_recall_score", labels_true, labels_pred)
+    return score("adjusted_pair_recall_score", labels_true, labels_pred, data)
 
 
 @measure
@@ -305,7 +327,7 @@ def adjusted_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | None =
 
 @measure
 def balanced_adjusted_rand_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """ARI in which every class counts alike, however rare, up to 1.
 
@@ -319,6 +341,8 @@ def balanced_adjusted_rand_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -339,11 +363,13 @@ def balanced_adjusted_rand_score(
     >>> ps.balanced_adjusted_rand_score([*"aaaaaabbc"], [0, 0, 0, 0, 0, 0, 0, 1, 1])
     0.1428...
     """
-    return score("balanced_adjusted_rand_score", labels_true, labels_pred)
+    return score("balanced_adjusted_rand_score", labels_true, labels_pred, data)
 
 
 @measure
-def standardized_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def standardized_rand_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """How many standard deviations the Rand index lies above its mean by chance.
 
     The mean and the variance are exact, over all shuffles of the items. This measures the evidence
@@ -355,6 +381,8 @@ def standardized_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | No
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -375,11 +403,13 @@ def standardized_rand_score(labels_true: LabelsOrTable, labels_pred: Labels | No
     >>> ps.standardized_rand_score([0, 0, 1, 1], [0, 0, 1, 2])
     1.4142...
     """
-    return score("standardized_rand_score", labels_true, labels_pred)
+    return score("standardized_rand_score", labels_true, labels_pred, data)
 
 
 @measure
-def pair_jaccard_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def pair_jaccard_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """The Jaccard index of the true and the predicted pairs, from 0 to 1.
 
     `TP / (TP + FP + FN)`.
@@ -390,6 +420,8 @@ def pair_jaccard_score(labels_true: LabelsOrTable, labels_pred: Labels | None = 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -410,7 +442,7 @@ def pair_jaccard_score(labels_true: LabelsOrTable, labels_pred: Labels | None = 
     >>> ps.pair_jaccard_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.5
     """
-    return score("pair_jaccard_score", labels_true, labels_pred)
+    return score("pair_jaccard_score", labels_true, labels_pred, data)
 
 
 @measure
@@ -450,7 +482,7 @@ def fowlkes_mallows_score(labels_true: LabelsOrTable, labels_pred: Labels | None
 
 @measure
 def adjusted_fowlkes_mallows_score(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
 ) -> float:
     """The Fowlkes-Mallows index corrected for chance: 1 if identical, and 0 on average by chance.
 
@@ -462,6 +494,8 @@ def adjusted_fowlkes_mallows_score(
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -482,11 +516,13 @@ def adjusted_fowlkes_mallows_score(
     >>> ps.adjusted_fowlkes_mallows_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.6167...
     """
-    return score("adjusted_fowlkes_mallows_score", labels_true, labels_pred)
+    return score("adjusted_fowlkes_mallows_score", labels_true, labels_pred, data)
 
 
 @measure
-def hubert_gamma_score(labels_true: LabelsOrTable, labels_pred: Labels | None = None) -> float:
+def hubert_gamma_score(
+    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, data: Data = None
+) -> float:
     """Hubert's Gamma: the correlation between being together on the two sides, from -1 to 1.
 
     `(TP TN - FP FN) / sqrt((TP + FP)(TP + FN)(TN + FP)(TN + FN))`.
@@ -497,6 +533,8 @@ def hubert_gamma_score(labels_true: LabelsOrTable, labels_pred: Labels | None = 
     ----------
     labels_true, labels_pred : array-like
         The labels of the same items, or one `Contingency` in place of both.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -517,12 +555,16 @@ def hubert_gamma_score(labels_true: LabelsOrTable, labels_pred: Labels | None = 
     >>> ps.hubert_gamma_score([0, 0, 1, 1], [0, 0, 1, 2])
     0.6324...
     """
-    return score("hubert_gamma_score", labels_true, labels_pred)
+    return score("hubert_gamma_score", labels_true, labels_pred, data)
 
 
 @measure
 def mirkin_distance(
-    labels_true: LabelsOrTable, labels_pred: Labels | None = None, *, normalize: bool = False
+    labels_true: LabelsOrTable,
+    labels_pred: Labels | None = None,
+    *,
+    normalize: bool = False,
+    data: Data = None,
 ) -> float:
     """The number of ordered pairs on which the clusterings disagree.
 
@@ -536,6 +578,8 @@ def mirkin_distance(
         The labels of the same items, or one `Contingency` in place of both.
     normalize : bool
         Divide by `N**2`.
+    data : data frame, optional
+        As for `Contingency`. The labels are then names of its columns.
 
     Returns
     -------
@@ -556,4 +600,4 @@ def mirkin_distance(
     >>> ps.mirkin_distance([0, 0, 1, 1], [0, 0, 1, 2])
     2
     """
-    return score("mirkin_distance", labels_true, labels_pred, normalize=normalize)
+    return score("mirkin_distance", labels_true, labels_pred, data, normalize=normalize)

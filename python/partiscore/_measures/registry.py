@@ -52,10 +52,8 @@ class Entry:
         for option, value in options.items():
             if option not in self.rules:
                 own = ", ".join(self.rules) or "no options"
-                raise InvalidParameterError(
-                    f"{self.name} has no option {option!r}; it takes {own}"
-                    + suggestion(option, self.rules)
-                )
+                way_out = f"it takes {own}{suggestion(option, self.rules)}"
+                raise InvalidParameterError.of(self.name, f"has no option {option!r}", way_out)
             if value is not self._defaults[option]:
                 self.rules[option].check(self.name, option, value)
         return _partiscore.Measure(self.name, **{**self._defaults, **options})

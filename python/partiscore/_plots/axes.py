@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -18,12 +19,13 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 _pyplot = require("matplotlib.pyplot", "plot", "partiscore.plot")
+_colors = require("matplotlib.colors", "plot", "partiscore.plot")
 _ticker = require("matplotlib.ticker", "plot", "partiscore.plot")
 
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442"]
 """Okabe and Ito's, which readers with any common colour blindness can tell apart."""
-SCALE = "viridis_r"
-"""The most is darkest, and an empty cell stays white."""
+SCALE = _colors.ListedColormap(_pyplot.get_cmap("Blues")(np.linspace(0.1, 1, 256)), "pale to dark")
+"""The most is darkest. A stray item is pale, and only an empty cell is white."""
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 """Without these, a label such as "$5 to $10" would be typeset as mathematics."""
 RING: dict[str, Any] = {"s": 130, "facecolors": "none", "linewidths": 1.5, "zorder": 3}
@@ -37,6 +39,8 @@ _SMALLEST_TEXT = 6
 _SAMPLED_NAMES = 25
 """Where not all can be named, so many give the idea."""
 _MOST_MARKERS = 40
+_LEAST_CONTRAST = 0.55
+"""Black and white are 3 apart."""
 _WIDEST_LINEAR = 20
 
 
@@ -66,6 +70,13 @@ def length_of(axis: Axis) -> float:
 def lines_length(n_lines: int, room: float = LINE) -> float:
     """The inches for a row of so many lines, or for a sample of their names."""
     return room * n_lines if n_lines <= MOST_NAMES else LINE * _SAMPLED_NAMES
+
+
+def look_alike(first: Any, second: Any) -> bool:
+    """By a weighted distance between two colours that is close to the eye's."""
+    a, b = (np.array(_colors.to_rgb(each)) for each in (first, second))
+    red = (a[0] + b[0]) / 2
+    return bool(np.dot([2 + red, 4, 3 - red], (a - b) ** 2) < _LEAST_CONTRAST**2)
 
 
 def marker_for(x: Array, marker: str = "o") -> str:
@@ -119,6 +130,18 @@ def set_ticks(
     is_upright = axis is axis.axes.xaxis and text_width(names) > 0.85 * room
     size = min(max(room * 72 / 1.2, _SMALLEST_TEXT), TEXT)
     axis.set_ticks(positions, names, rotation=90 if is_upright else 0, size=size, **PLAIN)
+
+
+def write_note(ax: Axes, sentences: Iterable[str], is_own_figure: bool) -> Axes:
+    """Say what a picture's marks mean, below a figure of our own or above the user's axes."""
+    if text := " ".join(filter(None, sentences)):
+        width = ax.figure.bbox.width / ax.figure.dpi if is_own_figure else length_of(ax.xaxis)
+        wrapped = textwrap.fill(text, max(int(width / text_width("x")), 20))
+        if is_own_figure:
+            ax.figure.supxlabel(wrapped, size=TEXT, color="0.25", **PLAIN)
+        else:
+            ax.set_title(wrapped, loc="right", size=TEXT, color="0.25", **PLAIN)
+    return ax
 
 
 def write_cells(ax: Axes, texts: dict[tuple[int, int], str], shape: tuple[int, ...]) -> None:

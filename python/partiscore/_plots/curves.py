@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -20,12 +20,13 @@ from partiscore._plots.axes import (
     marker_for,
     place,
     text_width,
+    write_note,
 )
 from partiscore._plots.names import measure_title, shortened
 from partiscore._plots.series import columns_of
 from partiscore._scoring.many import score_predictions
-from partiscore._support.aliases import Clusterings, Labels
-from partiscore._support.keywords import Options, Unpack, checks_keywords
+from partiscore._support.aliases import Clusterings, Data, Labels
+from partiscore._support.keywords import Options, checks_keywords
 from partiscore._support.kinds import is_frame
 from partiscore._support.options import invalid
 
@@ -55,7 +56,7 @@ def consensus(result: Any, *, ax: Axes | None = None) -> Axes:
     """
     if (
         is_frame(result)
-        and {"candidates", "index", "std"} <= (columns := columns_of(result, "consensus")).keys()
+        and {"candidates", "index", "std"} <= (columns := columns_of(result)).keys()
     ):
         best = columns.pop("best", columns["candidates"][[np.nanargmax(columns["index"])]])[0]
         result = SimpleNamespace(best=best, **columns)
@@ -73,7 +74,7 @@ def consensus(result: Any, *, ax: Axes | None = None) -> Axes:
     chosen = candidates.index(result.best)
     ax.scatter(x[chosen], index[chosen], edgecolors=colour, **RING)
     ax.set(xlabel="candidate", ylabel="consensus index")
-    return ax
+    return write_note(ax, ["Band: one standard deviation on either side."], is_new)
 
 
 @checks_keywords(Options)
@@ -81,6 +82,7 @@ def tradeoff(
     labels_true: Labels,
     labelings: Clusterings,
     *,
+    data: Data = None,
     ax: Axes | None = None,
     **options: Unpack[Options],
 ) -> Axes:
@@ -96,18 +98,21 @@ def tradeoff(
         The predicted labels for each setting.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
-    **options
-        As for `Contingency`.
+    data, **options
+        As for `compare_many`.
     """
-    if is_frame(labelings):
-        keys, sources = read_runs(labelings, "tradeoff", "labelings")
+    if is_frame(labelings) or data is not None:
+        taken = [labels_true, options.get("sample_weight")]
+        keys, sources = read_runs(labelings, "tradeoff", "labelings", data, taken)
         labelings = dict(zip(keys, sources.values(), strict=True))
     if not isinstance(labelings, Mapping) or not labelings:
         raise invalid(
             "tradeoff", "labelings", "a non-empty dict of labels for each setting", labelings
         )
     runs = {f"labelings[{setting!r}]": labels for setting, labels in labelings.items()}
-    request = Request.of({"labels_true": labels_true, **runs}, options, "tradeoff")
+    request = Request.of(
+        {"labels_true": labels_true, **runs}, {**options, "data": data}, "tradeoff"
+    )
     board = score_predictions(request, list(runs), choose_all(_TRADED, "tradeoff", ()), _TRADED)
     is_new, ax = ax is None, axes_or_new(ax, _size_for(list(labelings)))
     x, order = place(ax, list(labelings), may_be_log=is_new)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from partiscore._counting.items import encode
-from partiscore._inputs.columns import read_columns
-from partiscore._inputs.containers import category_order
+from partiscore._inputs.contract import no_items_error
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.request import WITHOUT_OPTIONS, Request
+from partiscore._inputs.labels import Categories
 from partiscore._inputs.runs import read_runs
 from partiscore._plots.axes import (
     LINE,
@@ -24,12 +23,13 @@ from partiscore._plots.axes import (
     set_ticks,
     text_width,
 )
-from partiscore._plots.names import reading_order, shortened
+from partiscore._plots.names import ordered, reading_order, shortened
 from partiscore._plots.stages import Stage, colours_of, untangled
-from partiscore._support.aliases import Clusterings
+from partiscore._runs.reading import read_all
+from partiscore._support.aliases import Clusterings, Data
 from partiscore._support.extras import require
-from partiscore._support.keywords import checks_keywords
-from partiscore._support.options import invalid
+from partiscore._support.keywords import Align, checks_keywords
+from partiscore._support.options import invalid, one_of
 from partiscore._table.contingency import Contingency, layout_of
 
 if TYPE_CHECKING:
@@ -46,12 +46,16 @@ def flow(
     *,
     colors: Mapping[Any, Any] | Sequence[Any] | None = None,
     max_clusters: int | None = None,
+    missing: Literal["label", "drop", "raise"] = "label",
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw how items flow from each clustering to the next, with ribbons that seldom cross.
 
-    A cluster keeps its colour for as long as it stays mostly the same. Items without a label are
-    gathered as "missing". Ordered categories keep their order.
+    A cluster keeps its colour for as long as it stays mostly the same. Ordered categories keep
+    their order.
 
     Read more in [Pictures](plots.md).
 
@@ -65,26 +69,33 @@ def flow(
     max_clusters : int, optional
         The most nodes in a column, from 2 to 80, and 24 by default. The smaller clusters are
         gathered as "other", with their number.
+    missing : {"label", "drop", "raise"}
+        Gather the items without a label as "missing", leave out those that any clustering lacks,
+        or refuse them.
+    align, image, data : optional
+        As for `pairwise_scores`.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
     """
     most = _MOST_NODES if max_clusters is None else max_clusters
     if not isinstance(most, (int, np.integer)) or not 2 <= most <= MOST_NAMES:
         raise invalid("flow", "max_clusters", f"an integer from 2 to {MOST_NAMES}", most)
-    keys, sources = read_runs(labelings, "flow", "labelings")
-    request = Request.of(sources, {"missing": "label"}, advice=WITHOUT_OPTIONS)
-    if len(keys) < 2 or not (columns := read_columns(request)).n_items:
-        rule = "two or more clusterings of at least one item"
-        raise invalid("flow", "labelings", rule, labelings)
+    one_of("label", "drop", "raise").check("flow", "missing", missing)
+    keys, sources = read_runs(labelings, "flow", "labelings", data, least=2)
+    options = {"missing": missing, "align": align, "image": image, "data": data}
+    columns = read_all(sources, options, "flow", needs_rule=False)
     encode(columns)  # for its checks
+    runs = [labels.factorize() for labels in columns.labels.values()]
+    kept: Any = slice(None)
+    if missing == "drop" and not (kept := ~np.any([x[2][x[0]] for x in runs], axis=0)).any():
+        raise no_items_error()
     stages, nodes, given = list[Stage](), [], {}
-    for labels, source in zip(columns.labels.values(), sources.values(), strict=True):
-        codes, values, missing = labels.factorize()
+    for labels, (codes, values, gaps) in zip(columns.labels.values(), runs, strict=True):
         if not stages:
-            given = _colour_of_each(colors, source, values[~missing])
-        sizes = np.bincount(codes, minlength=values.size)
-        stages.append(Stage.of(values, sizes, missing, category_order(source), most))
-        nodes.append(stages[-1].node_of.astype(np.int16)[codes])
+            given = _colour_of_each(colors, labels.categories, values[~gaps])
+        sizes = np.bincount(codes[kept], minlength=values.size)
+        stages.append(Stage.of(values, sizes, gaps, ordered(labels.categories), most))
+        nodes.append(stages[-1].node_of.astype(np.int16)[codes[kept]])
     pairs = zip(itertools.pairwise(stages), itertools.pairwise(nodes), strict=True)
     return _draw(stages, [_shares(*pair) for pair in pairs], keys, given, ax)
 
@@ -100,10 +111,10 @@ def flow_of_table(table: Contingency, titles: Sequence[Any]) -> Axes:
     return _draw(stages, [_shares(stages, nodes, counts)], titles, {}, None)
 
 
-def _colour_of_each(colors: Any, source: Any, labels: Array) -> dict[Any, Any]:
+def _colour_of_each(colors: Any, own: Categories | None, labels: Array) -> dict[Any, Any]:
     if colors is None:
         return {}
-    categories = getattr(getattr(source, "dtype", None), "categories", None)
+    categories = own.labels if own else None
     known = as_objects(labels[reading_order(labels)]) if categories is None else list(categories)
     if isinstance(colors, (list, tuple, np.ndarray)) and len(colors) >= len(known):
         colors = dict(zip(known, colors, strict=False))

@@ -21,7 +21,8 @@ from partiscore._plots.axes import (
     text_width,
     write_cells,
 )
-from partiscore._plots.names import reading_order, shortened
+from partiscore._plots.names import ordered, reading_order, shortened
+from partiscore._support.errors import ArgumentError
 from partiscore._support.keywords import checks_keywords
 from partiscore._support.kinds import is_frame, is_pandas_frame
 from partiscore._support.options import invalid, one_of
@@ -66,7 +67,7 @@ def contingency(
     scale : {"linear", "log"}, optional
         Of the colours. By default it is linear, unless the counts differ more than a hundredfold.
     cmap : str or Colormap, optional
-        The colours. The default is a reversed viridis.
+        The colours. The default runs from pale to dark blue.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
     """
@@ -176,7 +177,7 @@ class _Side(NamedTuple):
 
 
 def _order(table: Contingency, side: int, order: str | None, rows: _Side | None) -> Array:
-    layout, categories = layout_of(table), labelled_of(table).orders[side]
+    layout, categories = layout_of(table), ordered(labelled_of(table).axes[side].categories)
     if categories is not None and order != "size":
         return reading_order(layout.labels[side], categories)
     if order == "label":
@@ -213,13 +214,14 @@ def similarity(
     vmin, vmax : float, optional
         The ends of the scale of colours. By default, the least and the greatest score.
     cmap : str or Colormap, optional
-        The colours. The default is a reversed viridis.
+        The colours. The default runs from pale to dark blue.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
     """
     scores = np.asarray(matrix)
     if scores.ndim != 2 or not scores.size or scores.dtype.kind not in "biuf":
         raise invalid("similarity", "matrix", "a non-empty 2-D array of scores", matrix)
+    _check_scores(scores)
     if names is not None and scores.shape != (len(names), len(names)):
         rule = f"one name for each row and column of the {scores.shape} matrix"
         raise invalid("similarity", "names", rule, names)
@@ -235,6 +237,20 @@ def similarity(
     for axis, own in zip((ax.yaxis, ax.xaxis), both, strict=True):
         name_ticks(axis, own)
     return ax
+
+
+def _check_scores(scores: Array) -> None:
+    """Whole numbers are labels or counts, unless they are the scores of all pairs of runs."""
+    is_square = scores.shape[0] == scores.shape[1]
+    are_whole = bool((scores == np.floor(scores))[~np.isnan(scores)].all())
+    is_of_pairs = is_square and np.array_equal(scores, scores.T, equal_nan=True)
+    if (
+        are_whole
+        and not is_of_pairs
+        and (scores.dtype.kind != "f" or np.nanmax(scores, initial=0) > 1)
+    ):
+        way_out = "score the runs first, with pairwise_scores; for counts, use plot.contingency"
+        raise ArgumentError.of("matrix", "holds whole numbers, as labels do", way_out)
 
 
 def _names_of(matrix: Any, shape: tuple[int, ...]) -> list[list[Any]]:

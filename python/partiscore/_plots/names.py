@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
@@ -10,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._inputs.containers import listed
-from partiscore._inputs.forms import Array, as_objects, comparable
-from partiscore._inputs.order import sorting_order
-from partiscore._results.scoreboard import short_name
+from partiscore._inputs.axis import category_ranks
+from partiscore._inputs.forms import Array
+from partiscore._inputs.labels import Categories
+from partiscore._inputs.order import natural_order
+from partiscore._results.by_name import short_name
+from partiscore._support.display import printable
 
 _LONGEST = 32
-_MOST_READ_AS_NUMBERS = 100_000
-_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)", re.ASCII)
+_IN_CAPITALS = "ari ami nmi nid nvi vi fmi f f1 q0 q2 pq sq rq seg muc lea"
+_OF_PEOPLE = "rand jaccard fowlkes mallows mirkin hubert dom"
 _SPELLINGS = {
-    **{word: word.upper() for word in "ari ami nmi nid nvi vi fmi f f1 q0 q2".split()},  # noqa: SIM905
-    **{word: word.title() for word in "rand jaccard fowlkes mallows mirkin hubert dom".split()},  # noqa: SIM905
+    **{word: word.upper() for word in _IN_CAPITALS.split()},
+    **{word: word.title() for word in _OF_PEOPLE.split()},
     "bcubed": "B-cubed",
     "iou": "IoU",
     "info": "information",
@@ -29,7 +30,7 @@ _SPELLINGS = {
 
 def shortened(labels: Iterable[Any]) -> list[str]:
     """Long names lose their middle, unless that is where they differ."""
-    whole = [" ".join(str(label).split()) for label in labels]
+    whole = [printable(label) for label in labels]
     alike, short = defaultdict(set), {}
     for name in whole:
         alike[_cut(name)].add(name)
@@ -49,22 +50,22 @@ def _cut(name: str, longest: int = _LONGEST) -> str:
 def _around(name: str, place: int) -> str:
     start = max(place - _LONGEST // 2, 0)
     rest = name[start:]
-    return "…" * (start > 0) + rest[:_LONGEST] + "…" * (len(rest) > _LONGEST)
+    before, after = "…" if start else "", "…" if len(rest) > _LONGEST else ""
+    return f"{before}{rest[:_LONGEST]}{after}"
 
 
 def measure_title(key: str) -> str:
     words = short_name(key).removesuffix("_score").replace("v_measure", "V-measure").split("_")
-    return _cut(" ".join(_SPELLINGS.get(word, word) for word in words), 48)
+    return printable(" ".join(_SPELLINGS.get(word, word) for word in words))
 
 
-def reading_order(labels: Array, categories: Any = None) -> Array:
+def reading_order(labels: Array, categories: Categories | None = None) -> Array:
     """That of ordered categories, if there are any. Else numbers within text sort as numbers."""
-    if categories is not None:
-        known = {comparable(x): rank for rank, x in enumerate(listed(categories, "the categories"))}
-        ranks = [known.get(comparable(label), len(known)) for label in as_objects(labels)]
-        return np.argsort(ranks, kind="stable")
-    names = as_objects(labels[: _MOST_READ_AS_NUMBERS + 1])
-    if len(names) > _MOST_READ_AS_NUMBERS or not all(isinstance(x, str) for x in names):
-        return sorting_order(labels)
-    keys = [[float(x) if i % 2 else x for i, x in enumerate(_NUMBER.split(name))] for name in names]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    if categories is None:
+        return natural_order(labels)
+    return np.argsort(category_ranks(labels, categories), kind="stable")
+
+
+def ordered(categories: Categories | None) -> Categories | None:
+    """Those whose order means something. Other clusters may be moved to untangle a picture."""
+    return categories if categories and categories.is_ordered else None

@@ -25,9 +25,10 @@ from partiscore._plots.axes import (
     set_ticks,
     text_width,
     write_cells,
+    write_note,
 )
 from partiscore._plots.names import shortened
-from partiscore._plots.series import Series, as_board, read_series
+from partiscore._plots.series import Series, as_board, read_picture
 from partiscore._support.keywords import checks_keywords
 
 if TYPE_CHECKING:
@@ -42,9 +43,10 @@ _MOST_PANELS_IN_A_ROW = 4
 def scores(board: Any, measures: Any = None, *, ax: Axes | None = None) -> Axes:
     """Draw a scoreboard: curves for a sweep or for settings, and dots for runs, the best on top.
 
-    Each measure gets a panel, and more than four measures of runs make a heat map. The best score
-    is ringed where the direction is known. Deviations and intervals are drawn too. With groups,
-    each run shows their mean, with a faint dot for each group.
+    Each measure gets a panel, and more than four measures of runs make a heat map. Models along
+    thresholds are a curve each. The best score is ringed where one can fairly be called so.
+    Deviations and intervals are drawn and named. With groups, each run shows the mean that
+    `across_groups` gives, with a faint dot for each group.
 
     Read more in [Pictures](plots.md).
 
@@ -62,45 +64,61 @@ def scores(board: Any, measures: Any = None, *, ax: Axes | None = None) -> Axes:
     Axes
         The first panel, whose `figure` holds the rest.
     """
-    kind, names, series = read_series(as_board(board, "scores"), measures)
+    kind, names, series, note, n_items = read_picture(as_board(board, "scores"), measures)
     is_numbered = names.dtype.kind in "iuf" or are_numbers(names)
+    spreads = dict.fromkeys(each.spread_name for each in series if each.spread)
     if kind in ("threshold", "n_clusters", "setting") and is_numbered:
-        return _curves(kind, names.astype(float), series, ax)
+        drawn = _curves(kind, names.astype(float), series, ax)
+        return write_note(drawn, [*(f"Band: {x}." for x in spreads), note], ax is None)
     order = np.arange(names.size)
     if is_numbered:
         order = np.argsort(names, kind="stable")
-    elif ranking := [each for each in series if each.better]:
+    elif n_items is not None:
+        order = np.argsort(-n_items, kind="stable")
+    elif ranking := [each for each in series if each.best]:
         order = np.argsort(-ranking[0].merits(), kind="stable")
     names, series = as_objects(names[order]), [each.take(order) for each in series]
     if ax is None and len(series) > _MOST_PANELS_IN_A_ROW:
-        return _heat_map(names, series)
-    return _dots(names, series, ax)
+        return write_note(_heat_map(names, series), [note], True)
+    notes = [*(f"Bars: {x}." for x in spreads), note]
+    if any(each.parts for each in series):
+        notes.insert(0, "Large dots: the mean. Faint dots: each group.")
+    return write_note(_dots(names, series, ax), notes, ax is None)
 
 
 def _curves(kind: str, x: Array, series: list[Series], ax: Axes | None) -> Axes:
-    n_rows = math.ceil(len(series) / _MOST_PANELS_IN_A_ROW)
-    n_cols = math.ceil(len(series) / n_rows)
-    size = (6, 4) if len(series) == 1 else (3.2 * n_cols, 2.8 * n_rows)
-    panels = new_panels(len(series), n_cols, size) if ax is None else [ax] * len(series)
+    captions = list(dict.fromkeys(each.caption for each in series))
+    lines = list(dict.fromkeys(each.line for each in series))
+    n_rows = math.ceil(len(captions) / _MOST_PANELS_IN_A_ROW)
+    n_cols = math.ceil(len(captions) / n_rows)
+    size = (6, 4) if len(captions) == 1 else (3.2 * n_cols, 2.8 * n_rows)
+    panels = new_panels(len(captions), n_cols, size) if ax is None else [ax] * len(captions)
     order = np.argsort(x, kind="stable")
     # Evenly by row, and more closely at both ends, where a sweep's rows lie furthest apart.
     ends = np.geomspace(1, x.size, _MOST_POINTS // 4).astype(int) - 1
     evenly = np.arange(0, x.size, -(-2 * x.size // _MOST_POINTS))
     picked = np.concatenate([evenly, ends, x.size - 1 - ends])
-    for index, (panel, each) in enumerate(zip(panels, series, strict=True)):
-        best, (colour, marker, dashes) = each.best(), _style(index if ax else 0)
-        shown = order[np.union1d(picked, np.flatnonzero(np.isin(order, best)))]
+    for index, each in enumerate(series):
+        panel = panels[captions.index(each.caption)]
+        colour, marker, dashes = _style(index if ax else lines.index(each.line))
+        shown = order[np.union1d(picked, np.flatnonzero(np.isin(order, each.best)))]
         marker = marker_for(x, marker)
         panel.plot(x[shown], each.values[shown], ls=dashes, c=colour, marker=marker, ms=4)
         if each.spread:
             low, high = (bound[shown] for bound in each.spread)
             panel.fill_between(x[shown], low, high, color=colour, alpha=0.2, linewidth=0)
-        panel.scatter(x[best], each.values[best], edgecolors=colour, **RING)
+        panel.scatter(x[each.best], each.values[each.best], edgecolors=colour, **RING)
         scale_for(panel, x, may_be_log=kind != "threshold")
         panel.set_xlabel("clusters" if kind == "n_clusters" else kind)
-        panel.set_ylabel("score" if ax and len(series) > 1 else each.caption, **PLAIN)
+        panel.set_ylabel("score" if ax and len(captions) > 1 else each.caption, **PLAIN)
         panel.margins(0.07)
-    return panels[0] if ax is None else _with_legend(ax, series)
+    if ax is not None:
+        return _with_legend(ax, series)
+    if lines != [None]:
+        legend = panels[0].legend(panels[0].lines, shortened(lines), fontsize=TEXT, frameon=False)
+        for text in legend.get_texts():
+            text.set(**PLAIN)
+    return panels[0]
 
 
 def _dots(names: Array, series: list[Series], ax: Axes | None) -> Axes:
@@ -118,10 +136,12 @@ def _dots(names: Array, series: list[Series], ax: Axes | None) -> Axes:
         if each.spread:
             panel.hlines(y, *each.spread, color=colour)
         panel.plot(each.values, y, marker, c=colour, ms=5 if names.size < 100 else 1.5)
-        panel.scatter(each.values[each.best()], y[each.best()], edgecolors=colour, **RING)
+        panel.scatter(each.values[each.best], y[each.best], edgecolors=colour, **RING)
         title = "score" if ax and len(series) > 1 else each.title
         is_lower = each.better == "lower" and title != "score"
-        panel.set_xlabel(title.replace(" of ", " of\n") + "\n(lower is better)" * is_lower, **PLAIN)
+        panel.set_xlabel(
+            title.replace(" of ", " of\n") + ("\n(lower is better)" if is_lower else ""), **PLAIN
+        )
         panel.set(ylim=(names.size - 0.4, -0.6 - names.size / 100), axisbelow=True, xmargin=0.1)
         panel.locator_params(axis="x", nbins=4)
         panel.grid(axis="y", color="0.9")
@@ -151,7 +171,7 @@ def _heat_map(names: Array, series: list[Series]) -> Axes:
     }
     write_cells(ax, texts if names.size <= MOST_NAMES else {}, merits.shape)
     for col, each in enumerate(series):
-        for row in each.best():
+        for row in each.best:
             ax.bar(col, 0.9, 0.94, row - 0.45, fill=False, edgecolor="white", linewidth=1.2)
     ax.set(xlim=(-0.5, len(series) - 0.5), ylim=(names.size - 0.5, -0.5))
     return ax
@@ -170,7 +190,8 @@ def _style(index: int) -> tuple[str, str, str]:
 
 
 def _with_legend(ax: Axes, series: list[Series]) -> Axes:
-    lines, titles = ax.lines[-len(series) :], [each.caption for each in series]
+    lines = ax.lines[-len(series) :]
+    titles = [x.caption if x.line is None else f"{x.line}: {x.caption}" for x in series]
     place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     for text in ax.legend(lines, titles, **place, fontsize=TEXT, frameon=False).get_texts():
         text.set(**PLAIN)

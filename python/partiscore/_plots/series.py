@@ -1,110 +1,171 @@
-"""A scoreboard as a picture needs it: rows with names, and a series of values for each measure."""
+"""A scoreboard as a picture needs it: rows with names, and series of values along them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs.forms import Array, as_objects, object_array
-from partiscore._inputs.runs import read_runs
+from partiscore._inputs.forms import Array
+from partiscore._inputs.runs import named_columns
 from partiscore._measures.naming import find
 from partiscore._plots.names import measure_title
-from partiscore._results.scoreboard import Scoreboard, directions, key_columns, key_of
-from partiscore._support.kinds import is_frame
+from partiscore._results import ranking
+from partiscore._results.ranking import GROUP
+from partiscore._results.scoreboard import (
+    Scoreboard,
+    abstention,
+    key_columns,
+    key_of,
+    rival_of,
+    scores_of,
+)
+from partiscore._results.scores import Score
 from partiscore._support.options import invalid
 
-_ROW_NAMES = ["prediction", "measure", "setting", "label", "image", "threshold", "n_clusters"]
-_NO_SCORES = {*_ROW_NAMES, *"group height n_samples tp fp fn low high mean_rank".split()}  # noqa: SIM905
-_SPREADS = ("_std", "_low", "_high")
+_KEYS_OF_FRAMES = ["prediction", "setting", "label", "class", GROUP, "threshold", "measure"]
+_FACTS_OF_FRAMES = {"n_clusters", "n_samples", "height"}
 
 
 class Series(NamedTuple):
     title: str
+    """Of its panel."""
     values: Array
+    """One for each row of the picture."""
     better: str | None
+    best: list[int]
+    """The row that is ringed, if one is."""
+    line: Any = None
+    """Its name, where a panel has several."""
     spread: tuple[Array, Array] | None = None
+    spread_name: str = ""
     parts: tuple[Array, Array] | None = None
     """Where a value is a mean over groups, each group's score and its row."""
 
     @property
     def caption(self) -> str:
-        return self.title + " (lower is better)" * (self.better == "lower")
+        return f"{self.title} (lower is better)" if self.better == "lower" else self.title
 
     def merits(self) -> Array:
         """Higher is better, as far as that is known."""
         return -self.values if self.better == "lower" else self.values
 
-    def best(self) -> list[int]:
-        is_known = self.better and not np.isnan(self.values).all()
-        return [int(np.nanargmax(self.merits()))] if is_known else []
-
     def take(self, order: Array) -> Series:
+        places = order.argsort()
         spread = self.spread and (self.spread[0][order], self.spread[1][order])
-        parts = self.parts and (self.parts[0], order.argsort()[self.parts[1]])
-        return self._replace(values=self.values[order], spread=spread, parts=parts)
+        parts = self.parts and (self.parts[0], places[self.parts[1]])
+        best = places[self.best].tolist()
+        return self._replace(values=self.values[order], best=best, spread=spread, parts=parts)
 
 
-def columns_of(frame: Any, function: str) -> dict[str, Array]:
-    keys, sources = read_runs(frame, function, "board")
-    return dict(zip(keys, map(np.asarray, sources.values()), strict=True))
+class Picture(NamedTuple):
+    kind: str
+    """The key whose values are the rows."""
+    names: Array
+    series: list[Series]
+    note: str
+    """Why no best is marked."""
+    n_items: Array | None
+
+
+def columns_of(frame: Any) -> dict[str, Array]:
+    return {key: np.asarray(column) for key, column in named_columns(frame) or []}
 
 
 def as_board(board: Any, function: str) -> Scoreboard:
     """A frame no longer knows its directions, so only measures under their own names have one."""
-    if not isinstance(board, Scoreboard) and (is_frame(board) or isinstance(board, Mapping)):
-        columns = columns_of(board, function)
+    if not isinstance(board, Scoreboard) and (columns := columns_of(board)):
+        keys = [name for name in _KEYS_OF_FRAMES if name in columns]
+        keys = keys or [name for name in columns if name == "n_clusters"]
         better = {
             key: entry.better if (entry := find(key)) else None
             for key, column in columns.items()
-            if key not in _NO_SCORES and column.dtype.kind == "f"
+            if key not in {*keys, *_FACTS_OF_FRAMES} and column.dtype.kind == "f"
         }
-        keys = [name for name in _ROW_NAMES if name in columns][:1]
-        board = Scoreboard(columns, better, [*keys, "group"] if keys else [])
+        is_ranked = keys[:1] == ["prediction"] or not {"tp", GROUP} & columns.keys()
+        board = Scoreboard(columns, better, keys, is_ranked)
     if not isinstance(board, Scoreboard) or not any(len(board[k]) for k in key_columns(board)):
         raise invalid(function, "board", "a Scoreboard with at least one row", board)
     return board
 
 
-def read_series(board: Scoreboard, measures: Any) -> tuple[str, Array, list[Series]]:
-    """What kind of thing the rows are, their names, and the measures to draw."""
+def read_picture(board: Scoreboard, measures: Any) -> Picture:
+    """One key gives the rows, rivals along thresholds are lines, and the other keys are panels."""
     if measures is None:
-        spreads = {f"{key}{end}" for key in board for end in _SPREADS}
-        keys = [key for key in directions(board) if key not in _NO_SCORES | spreads]
+        chosen = [key for key, score in scores_of(board).items() if not score.is_detail]
     else:
         is_one = isinstance(measures, str) or callable(measures)
-        keys = [key_of(board, each) for each in ([measures] if is_one else measures)]
-    if not keys:
+        chosen = [key_of(board, each) for each in ([measures] if is_one else measures)]
+    if not chosen:
         raise invalid("scores", "measures", "at least one column of scores", measures)
-    kind = key_columns(board)[0]
+    keys, rival = key_columns(board), rival_of(board)
+    is_sweep = "threshold" in keys and board["threshold"].min() < board["threshold"].max()
+    kind = "threshold" if is_sweep else keys[0]
+    rows, names = ranking.rivals(board, keys, kind)
+    unfair = abstention(board)
+    # Different measures are no rivals, and a threshold of IoU is never best.
+    may_ring = kind == rival != "measure" and not unfair
     series = [
-        Series(
-            measure_title(str(key)),
-            board[key].astype(float),
-            # Different measures are no rivals.
-            None if kind == "measure" else directions(board).get(key),
-            _spread(board, key),
-        )
-        for key in keys
+        each._replace(best=_best(board, key, each) if may_ring else [])
+        for key in chosen
+        for each in _series(board, key, kind, rows, names.size)
     ]
-    if "group" not in key_columns(board):
-        return kind, board[kind], series
-    places: dict[Any, int] = {}
-    rows = np.array([places.setdefault(name, len(places)) for name in as_objects(board[kind])])
-    return kind, object_array(list(places)), [_mean_over_groups(each, rows) for each in series]
+    if not unfair:
+        return Picture(kind, names, series, "", None)
+    note = f"No best is marked: {unfair.argument} {unfair.problem}."
+    return Picture(kind, names, series, note, np.bincount(rows, board["n_samples"]))
 
 
-def _spread(board: Scoreboard, key: str) -> tuple[Array, Array] | None:
-    if (deviation := dict.get(board, f"{key}_std")) is not None:
-        return board[key] - deviation, board[key] + deviation
-    start = "" if key in ("estimate", "mean") else f"{key}_"
-    has_bounds = {f"{start}low", f"{start}high"} <= board.keys()
-    return (board[f"{start}low"], board[f"{start}high"]) if has_bounds else None
+def _best(board: Scoreboard, key: str, series: Series) -> list[int]:
+    if not series.better or np.isnan(series.values).all():
+        return []
+    return [ranking.best_row({**board, key: series.values}, key, series.better)]
 
 
-def _mean_over_groups(series: Series, rows: Array) -> Series:
-    is_known = ~np.isnan(series.values)
-    with np.errstate(invalid="ignore"):
-        means = np.bincount(rows, np.nan_to_num(series.values)) / np.bincount(rows, is_known)
-    return series._replace(values=means, spread=None, parts=(series.values, rows))
+def _series(board: Scoreboard, key: str, kind: str, rows: Array, n_rows: int) -> Iterator[Series]:
+    score, keys, rival = scores_of(board).get(key, Score(None)), key_columns(board), rival_of(board)
+    others = [name for name in keys if name not in (kind, GROUP)]
+    parts, values = ranking.numbered(board, others)
+    scores, has_groups = board[key].astype(float), GROUP in keys and kind != GROUP
+    if has_groups:
+        is_ranked = ranking.ranked_rows(board, keys, rival, key)
+        scores[~is_ranked] = np.nan
+    low, high, spread_name = _spread(board, key, score)
+    for part, own in enumerate(values):
+        named = dict(zip(others, own, strict=True))
+        line, picked = named.pop(rival or "", None), np.flatnonzero(parts == part)
+
+        def along(column: Array, picked: Array = picked) -> Array:
+            known = picked[~np.isnan(column[picked])]
+            with np.errstate(invalid="ignore"):
+                sums = np.bincount(rows[known], column[known], n_rows)
+                return sums / np.bincount(rows[known], minlength=n_rows)
+
+        series = Series(_title(board, key, score, named), along(scores), score.better, [], line)
+        if has_groups:
+            yield series._replace(parts=(scores[picked], rows[picked]))
+        elif spread_name:
+            yield series._replace(spread=(along(low), along(high)), spread_name=spread_name)
+        else:
+            yield series
+
+
+def _title(board: Scoreboard, key: str, score: Score, named: Mapping[str, Any]) -> str:
+    title = measure_title(str(key))
+    if subject := named.get("measure") or score.subject:
+        words = [measure_title(str(subject)), title]
+        title = " ".join(words[::-1] if key in ("mean", "median") else words)
+    varied = [name for name in named if name != "measure" and len(set(board[name].tolist())) > 1]
+    return ", ".join([title, *(f"{name} {named[name]}" for name in varied)])
+
+
+def _spread(board: Scoreboard, key: str, score: Score) -> tuple[Array, Array, str]:
+    values = board[key]
+    if score.deviation in board.keys():  # noqa: SIM118
+        deviation = board[str(score.deviation)]
+        return values - deviation, values + deviation, "one standard deviation on either side"
+    if score.bounds and set(score.bounds) <= board.keys():
+        low, high = score.bounds
+        return board[low], board[high], f"{100 * score.level:g}% confidence interval"
+    return values, values, ""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partiscore._inputs.forms import Array, as_objects
-from partiscore._plots.axes import COLOURS
+from partiscore._inputs.labels import Categories
+from partiscore._plots.axes import COLOURS, look_alike
 from partiscore._plots.names import reading_order, shortened
 
 GREY = "#999999"
@@ -37,19 +38,23 @@ class Stage(NamedTuple):
         labels: Array,
         sizes: Array,
         unlabelled: Array,
-        categories: Any,
+        categories: Categories | None,
         most: int,
         rest: str = "missing",
     ) -> Stage:
-        present = np.flatnonzero(~unlabelled)
+        present = np.flatnonzero(~unlabelled & (sizes > 0))
         n_kept = present.size if present.size <= most else most - 1
         kept = present[np.argsort(-sizes[present], kind="stable")[:n_kept]]
         kept = kept[reading_order(labels[kept], categories)]
         own = as_objects(labels[kept])
-        names = shortened(own) + [f"other ({present.size - n_kept:,})"] * (n_kept < present.size)
+        names = shortened(own)
+        if n_kept < present.size:
+            names.append(f"other ({present.size - n_kept:,})")
         node_of = np.where(unlabelled, len(names), n_kept)
         node_of[kept] = np.arange(n_kept)
-        return cls(node_of, names + [rest] * bool(unlabelled.any()), own, categories is not None)
+        if sizes[unlabelled].any():
+            names.append(rest)
+        return cls(node_of, names, own, categories is not None)
 
 
 def untangled(stages: Sequence[Stage], shares: list[Array]) -> list[Array]:
@@ -83,11 +88,13 @@ def colours_of(
 ) -> list[list[Any]]:
     """A cluster passes its colour to the next if each is the other's largest part."""
     first = int(np.argmax([sum(label in given for label in stage.labels) for stage in stages]))
-    unused = itertools.cycle(_PALETTE)
+    palette = [x for x in _PALETTE if not any(look_alike(x, own) for own in given.values())]
+    palette = palette or _PALETTE
+    unused = itertools.cycle(palette)
 
     def filled(stage: Stage, known: list[Any]) -> list[Any]:
-        taken = {colour for colour in known if isinstance(colour, str)}
-        free = (x for x in unused if x not in taken or len(taken) >= len(_PALETTE))
+        taken = {colour for colour in known if isinstance(colour, str) and colour in palette}
+        free = (x for x in unused if x not in taken or len(taken) >= len(palette))
         own = [next(free) if colour is None else colour for colour in known]
         return own + [GREY] * (len(stage.names) - len(own))
 

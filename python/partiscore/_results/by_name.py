@@ -2,48 +2,69 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any, NoReturn, TypeVar
 
-from partiscore._measures.naming import ALIASES
+from partiscore._measures.naming import ALIASES, find, folded
 from partiscore._support.display import Grid
 from partiscore._support.spelling import suggestion
 
 Value = TypeVar("Value")
 
+_SHORT_NAMES = {name: short for short, name in ALIASES.items()}
 
-def long_name(name: Any) -> Any:
-    """Also of a column that belongs to a measure, such as "ari_std"."""
-    if not isinstance(name, str):
+
+def key_for(name: object, keys: Collection[str]) -> str | None:
+    """The key that a measure, or a column such as "ari_std", has under any of its names."""
+    if isinstance(name, str) and name in keys:
         return name
-    short, mark, end = name.partition("_")
-    return (
-        ALIASES[short] + mark + end
-        if short in ALIASES and end in ("", "std", "low", "high")
-        else name
-    )
+    forms = [entry.name] if (entry := find(name)) else []
+    if isinstance(name, str):
+        stem, _, end = name.rpartition("_")
+        forms += [f"{entry.name}_{end}", name] if (entry := find(stem)) else [name]
+    by_folded = {folded(key): key for key in keys if isinstance(key, str)}
+    for form in forms:
+        if found := form if form in keys else by_folded.get(folded(form)):
+            return found
+    return None
+
+
+def short_name(key: str) -> str:
+    """Also of a column that belongs to a measure, such as its deviation."""
+    name, _, end = key.rpartition("_")
+    return f"{_SHORT_NAMES[name]}_{end}" if name in _SHORT_NAMES else _SHORT_NAMES.get(key, key)
 
 
 class ByName(dict[str, Value]):
-    """A dict, since data frames take no other mapping, that also knows the short names."""
+    """A dict, since data frames take no other mapping, that knows every name of a measure."""
 
     __slots__ = ()
 
     def __missing__(self, name: str) -> Value:
-        if name not in self:
+        if (key := key_for(name, self.keys())) is None:
             hint = suggestion(name, [*self, *filter(self.__contains__, ALIASES)])
             raise KeyError(f"{name}{hint}" if hint else name)
-        return self[long_name(name)]
+        return self[key]
 
     def __contains__(self, name: Any) -> bool:
-        return super().__contains__(name) or super().__contains__(long_name(name))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A private class is stored as the dict that it is."""
-        return dict, (dict(self),)
+        return super().__contains__(name) or key_for(name, self.keys()) is not None
 
     def get(self, name: str, default: Any = None, /) -> Any:
         """Return the value of a key or a short name, or else the default."""
         return self[name] if name in self else default  # noqa: SIM401
+
+
+class Row(ByName[Any]):
+    """One row of a scoreboard."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+
+# Pickles name it, so it has a path that never moves.
+Row.__module__, Row.__qualname__ = "partiscore", "_Row"
 
 
 class Shown(ByName[Value]):

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._inputs.forms import Array, as_objects, object_array
+from partiscore._inputs.forms import Array, as_objects, for_frames
 from partiscore._inputs.values import concatenate, narrowest
-from partiscore._measures.naming import ALIASES, Chosen, Named, find
-from partiscore._results.by_name import ByName, Shown, long_name
-from partiscore._support.display import Grid
-from partiscore._support.options import LEVEL
+from partiscore._measures.naming import Chosen, Named
+from partiscore._results import ranking
+from partiscore._results.by_name import Row, Shown, key_for, short_name
+from partiscore._results.ranking import GROUP
+from partiscore._results.scores import Score, inferred
+from partiscore._support.display import Grid, printable
+from partiscore._support.errors import ArgumentError
+from partiscore._support.options import LEVEL, invalid
 from partiscore._support.spelling import suggestion
 
 _MOST_SHOWN_ROWS = 30
 _SHOWN_AT_EACH_END = 5
-_SHORT_NAMES = {name: short for short, name in ALIASES.items()}
 
 DEFAULT_MEASURES = [
     "adjusted_rand_score",
@@ -40,22 +43,33 @@ class Scoreboard(Shown[Array]):
     table.
     """
 
-    __slots__ = ("_better", "_keys")
+    __slots__ = ("_is_ranked", "_keys", "_scores")
 
     def __init__(
         self,
         columns: Mapping[str, Array],
-        better: Mapping[str, str | None],
+        better: Mapping[str, Any],
         keys: Sequence[str] | None = None,
+        is_ranked: bool | None = None,
     ) -> None:
-        super().__init__(columns)
-        self._better = dict(better)
-        # Boards that were stored without their keys have them in front.
-        is_grouped = "group" in list(self)[1:] and "group" not in better
-        self._keys = [*list(self)[:1], *["group"] * is_grouped] if keys is None else list(keys)
+        super().__init__({name: for_frames(column) for name, column in columns.items()})
+        # A stored board may have only its directions, and its keys are then the first columns.
+        ways = {key: x for key, x in better.items() if x is None or isinstance(x, str)}
+        known = inferred(ways, list(self))
+        self._scores: dict[str, Score] = {
+            key: known.get(key) or (x if isinstance(x, Score) else Score(**x))
+            for key, x in better.items()
+        }
+        groups = [key for key in list(self)[1:] if key == GROUP and key not in better]
+        self._keys = [*list(self)[:1], *groups] if keys is None else list(keys)
+        # Whether the rows that the first key tells apart compete with each other.
+        self._is_ranked = "tp" not in better if is_ranked is None else is_ranked
 
     def best(self, measure: Named) -> dict[str, Any]:
         """Return the row in which a measure is best, and the first of them on a tie.
+
+        It is an error if one prediction was scored on under 99% of another's items. On a tie in
+        the consensus index, more clusters win.
 
         Parameters
         ----------
@@ -68,18 +82,25 @@ class Scoreboard(Shown[Array]):
         >>> ps.compare_many([0, 0, 1, 1], runs, ["vi"]).best("vi")["prediction"]
         'fine'
         """
-        row = best_row(self, key_of(self, measure))
-        return ByName({name: as_objects(column[row : row + 1])[0] for name, column in self.items()})
+        key = key_of(self, measure)
+        _check_one_contest(self, key)
+        if error := abstention(self):
+            raise error
+        row = ranking.best_row(self, key, _direction(self, key))
+        return Row({name: as_objects(column[row : row + 1])[0] for name, column in self.items()})
 
-    def across_groups(self, measure: Named, *, confidence_level: float = 0.95) -> Scoreboard:
-        """Rank the predictions of a board that was made with `by=`, with every group alike.
+    def across_groups(
+        self, measure: Named | Iterable[Named], *, confidence_level: float = 0.95
+    ) -> Scoreboard:
+        """Rank the predictions of a board that has groups, with every group alike.
 
-        Groups in which any prediction has no score are left out.
+        Groups of one item are left out, and so are those in which any prediction has no score.
+        It is an error if one prediction was scored on under 99% of another's items.
 
         Parameters
         ----------
-        measure : str or callable
-            A column of scores.
+        measure : str, callable or list
+            A column of scores. A list gives a ranking for each, under the key `measure`.
         confidence_level : float
             Between 0 and 1.
 
@@ -87,7 +108,9 @@ class Scoreboard(Shown[Array]):
         -------
         Scoreboard
             A row for each `prediction`, the best first: `n_groups`, its `mean`, the bounds `low`
-            and `high` of Student's interval over the groups, and its `mean_rank`, where 1 is best.
+            and `high` of Student's interval over the groups, its `mean_rank`, where 1 is best,
+            and its `std` and `median`. `p_value` is that of the paired t test against the best,
+            after Holm's correction over all pairs of predictions.
 
         Examples
         --------
@@ -97,22 +120,17 @@ class Scoreboard(Shown[Array]):
         array([1.25, 1.75])
         """
         LEVEL.check("across_groups", "confidence_level", confidence_level)
-        if key_columns(self) != ["prediction", "group"]:
-            raise ValueError("this scoreboard has no groups; make it with compare_many(..., by=)")
-        key = key_of(self, measure)
-        better, (names, scores) = _direction(self, key), _by_group(self, key)
-        if not (scores := scores[~np.isnan(scores).any(1)]).size:
-            raise ValueError(
-                f"no group has a value of {key!r} for every prediction; leave some out"
-            )
-        is_lower = better == "lower"
-        found = dict(
-            _partiscore.across_groups(scores.ravel(), names.size, is_lower, confidence_level)
-        )
-        order = np.argsort(found["mean"] if is_lower else -found["mean"], kind="stable")
-        columns = {"prediction": names, "n_groups": np.full(names.size, len(scores)), **found}
-        ways = {"mean": better, "low": better, "high": better, "mean_rank": "lower"}
-        return Scoreboard({name: column[order] for name, column in columns.items()}, ways)
+        if GROUP not in key_columns(self):
+            way_out = "make it with compare_many(..., by=), or match_instances(..., by_image=True)"
+            raise ArgumentError.of("this scoreboard", "has no groups", way_out)
+        if error := abstention(self):
+            raise error
+        if isinstance(measure, str) or not isinstance(measure, Iterable):
+            return _across_groups(self, key_of(self, measure), confidence_level)
+        if not (keys := list(dict.fromkeys(key_of(self, each) for each in measure))):
+            raise invalid("across_groups", "measure", "at least one column of scores", measure)
+        boards = [_across_groups(self, key, confidence_level) for key in keys]
+        return stacked(boards, "measure", keys, is_ranked=False)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -128,7 +146,8 @@ class Scoreboard(Shown[Array]):
         return not self == other
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self), self._better, self._keys)
+        scores = {key: score._asdict() for key, score in self._scores.items()}
+        return type(self), (dict(self), scores, self._keys, self._is_ranked)
 
     def __repr__(self) -> str:
         grid = self._grid()
@@ -139,37 +158,63 @@ class Scoreboard(Shown[Array]):
 
 
 def board_of(
-    columns: Mapping[str, Array], chosen: Mapping[str, Chosen], scores: list[Array]
+    columns: Mapping[str, Array],
+    keys: Sequence[str],
+    chosen: Mapping[str, Chosen],
+    values: list[Array],
 ) -> Scoreboard:
-    """The columns that name the rows, and then one for each measure."""
+    """Some columns, of which `keys` name the rows, and then one for each measure."""
     if taken := columns.keys() & chosen.keys():
-        raise ValueError(
-            f"measures has the key {taken.pop()!r}, which another column has; rename it"
-        )
-    better = {key: each.entry.better for key, each in chosen.items()}
-    return Scoreboard({**columns, **dict(zip(chosen, scores, strict=True))}, better)
+        raise taken_key_error(taken.pop())
+    scores = {key: Score.of(each) for key, each in chosen.items()}
+    return Scoreboard({**columns, **dict(zip(chosen, values, strict=True))}, scores, keys, True)
 
 
-def stacked(boards: Sequence[Scoreboard], key: str, names: Sequence[Any]) -> Scoreboard:
-    """The rows of several boards, with a first column that names the board of each."""
+def taken_key_error(key: str) -> ArgumentError:
+    return ArgumentError.of(
+        "measures", f"has the key {key!r}, which another column has", "rename it"
+    )
+
+
+def stacked(
+    boards: Sequence[Scoreboard], key: str, names: Sequence[Any], is_ranked: bool = True
+) -> Scoreboard:
+    """The rows of several boards, with a key that names the board of each.
+
+    If the boards compete, that key comes first. Otherwise it follows their own first key.
+    """
     first, lengths = boards[0], [len(next(iter(board.values()))) for board in boards]
-    shared = [name for name in first if name != key and all(name in board for board in boards)]
+    shared = [name for name in first if name != key and all(name in x.keys() for x in boards)]  # noqa: SIM118
     columns = {name: concatenate([board[name] for board in boards]) for name in shared}
-    keys = [key, *(name for name in first._keys if name != key)]
-    return Scoreboard({key: object_array(names).repeat(lengths), **columns}, first._better, keys)
-
-
-def with_columns(board: Scoreboard, columns: Mapping[str, Array]) -> Scoreboard:
-    """The same kind of board, with other columns. One that is new counts as a score."""
-    better = {
-        key: board._better.get(key) for key in columns if key in board._better or key not in board
+    columns[key] = narrowest(list(names)).repeat(lengths)
+    keys = [name for name in first._keys if name != key]
+    keys.insert(int(not is_ranked and rival_of(first) is not None), key)
+    scores = {
+        name: _in_common([board._scores[name] for board in boards])
+        for name in first._scores
+        if name in columns
     }
-    return Scoreboard(columns, better, board._keys)
+    in_order = {name: columns[name] for name in (*keys, *columns)}
+    return Scoreboard(in_order, scores, keys, is_ranked or first._is_ranked)
 
 
-def directions(board: Scoreboard) -> Mapping[str, str | None]:
-    """Which way is better, for each column of scores."""
-    return board._better
+def _in_common(scores: list[Score]) -> Score:
+    if len(set(scores)) == 1:
+        return scores[0]
+    better = scores[0].better if len({score.better for score in scores}) == 1 else None
+    return scores[0]._replace(better=better, limits=(-math.inf, math.inf), subject="")
+
+
+def with_columns(
+    board: Scoreboard, columns: Mapping[str, Array], scores: Mapping[str, Score] = {}
+) -> Scoreboard:
+    """The same kind of board, with other columns."""
+    kept = {key: score for key, score in {**board._scores, **scores}.items() if key in columns}
+    return Scoreboard(columns, kept, board._keys, board._is_ranked)
+
+
+def scores_of(board: Scoreboard) -> Mapping[str, Score]:
+    return board._scores
 
 
 def key_columns(board: Scoreboard) -> list[str]:
@@ -177,54 +222,72 @@ def key_columns(board: Scoreboard) -> list[str]:
     return [key for key in board._keys if key in board]
 
 
+def rival_of(board: Scoreboard) -> str | None:
+    """The key whose values compete, if any do."""
+    return next(iter(key_columns(board)), None) if board._is_ranked else None
+
+
+def abstention(board: Scoreboard) -> ArgumentError | None:
+    """Why no row may be called best, if one could win by abstaining."""
+    return ranking.abstention(board, key_columns(board), rival_of(board))
+
+
 def key_of(board: Scoreboard, measure: Any) -> str:
     """The column that a key, a short name or a function stands for."""
-    if isinstance(measure, str) and measure in set(board):
-        return measure
-    key = entry.name if (entry := find(measure)) else long_name(measure)
-    if key not in board:
-        hint = suggestion(key, board)
-        raise KeyError(
-            f"there is no column {key!r}{hint or f'; the scores are {list(directions(board))}'}"
-        )
-    return str(key)
+    if (key := key_for(measure, board.keys())) is None:
+        name = getattr(measure, "__name__", measure)
+        hint = suggestion(name, board) or f"; the scores are {list(board._scores)}"
+        raise KeyError(f"there is no column {name!r}{hint}")
+    return key
 
 
 def _direction(board: Scoreboard, key: str) -> str:
-    if (better := directions(board).get(key)) is None:
-        raise ValueError(f"neither way is better for {key!r}; name a similarity or a distance")
+    if (better := board._scores.get(key, Score(None)).better) is None:
+        problem = f"is better for {key!r}"
+        raise ArgumentError.of("neither way", problem, "name a similarity or a distance")
     return better
 
 
-def _by_group(board: Scoreboard, key: str) -> tuple[Array, Array]:
-    """The predictions, and their scores with a row for each group."""
-    rows: dict[Any, int] = {}
-    cols: dict[tuple[Any, int], int] = {}
-    repeats, places = Counter[tuple[Any, Any]](), []
-    for pair in zip(as_objects(board["prediction"]), as_objects(board["group"]), strict=True):
-        # Two columns of a frame may have one name.
-        repeats[pair] += 1
-        places.append(
-            (
-                rows.setdefault(pair[1], len(rows)),
-                cols.setdefault((pair[0], repeats[pair]), len(cols)),
+def _check_one_contest(board: Scoreboard, key: str) -> None:
+    """Refuse a board whose rows differ in more than their rivals."""
+    for name in key_columns(board):
+        if name == GROUP:
+            way_out = f"aggregate first, as in board.across_groups({key!r}).best('mean')"
+            raise ArgumentError.of("this scoreboard", "has a row for each group", way_out)
+        if name != rival_of(board) and len(set(board[name].tolist())) > 1:
+            way_out = (
+                "make it for one, as with thresholds=0.5"
+                if name == "threshold"
+                else f"make it for one {name}"
             )
-        )
-    scores = np.full((len(rows), len(cols)), np.nan)
-    scores[tuple(np.array(places, int).reshape(-1, 2).T)] = board[key]
-    return narrowest([name for name, _ in cols]), scores
+            problem = f"has rows for several values of {name!r}, which do not compete"
+            raise ArgumentError.of("this scoreboard", problem, way_out)
 
 
-def best_row(board: Scoreboard, key: str) -> int:
-    if "group" in key_columns(board):
-        raise ValueError(
-            "this scoreboard has a row for each group, so aggregate first, as in "
-            f"board.across_groups({key!r}).best('mean')"
-        )
-    better = _direction(board, key)
-    if np.isnan(board[key]).all():
-        raise ValueError(f"no row has a value of {key!r}, so none is best")
-    return int(np.nanargmax(board[key]) if better == "higher" else np.nanargmin(board[key]))
+def _across_groups(board: Scoreboard, key: str, level: float) -> Scoreboard:
+    better, limits, rival = _direction(board, key), board._scores[key].limits, rival_of(board)
+    parts = []
+    for own, names, scores in ranking.by_group(board, key_columns(board), rival, key):
+        if not scores.size:
+            problem = f"of two or more items has a value of {key!r} for every prediction"
+            raise ArgumentError.of("no group", problem, "leave some out")
+        is_lower = better == "lower"
+        found = dict(_partiscore.across_groups(scores.ravel(), names.size, is_lower, limits, level))
+        order = np.argsort(found["mean"] if is_lower else -found["mean"], kind="stable")
+        columns = {} if rival is None else {rival: names}
+        columns |= {name: narrowest([value] * names.size) for name, value in own.items()}
+        columns |= {"n_groups": np.full(names.size, len(scores)), **found}
+        parts.append({name: column[order] for name, column in columns.items()})
+    detail = Score(better, limits, subject=key, is_detail=True)
+    described = {
+        "mean": Score(better, limits, ("low", "high"), level, subject=key),
+        **dict.fromkeys(["low", "high", "median"], detail),
+        "mean_rank": Score("lower", is_detail=True),
+        **dict.fromkeys(["std", "p_value"], Score(None, is_detail=True)),
+    }
+    joined = {name: concatenate([part[name] for part in parts]) for name in parts[0]}
+    keys = [name for name in key_columns(board) if name != GROUP]
+    return Scoreboard(joined, described, keys, board._is_ranked)
 
 
 def grid_of(board: Scoreboard, most_rows: float) -> Grid:
@@ -233,7 +296,7 @@ def grid_of(board: Scoreboard, most_rows: float) -> Grid:
     for key, values in board.items():
         short = short_name(key)
         parts = [values[:_SHOWN_AT_EACH_END], values[-_SHOWN_AT_EACH_END:]] if is_long else [values]
-        is_score = key in directions(board) and values.dtype.kind == "f"
+        is_score = key in board._scores and values.dtype.kind == "f"
         form = ".4f" if is_score else f".{_digits(parts) if key in board._keys else 6}g"
         head, *tail = ([_cell(x, form) for x in as_objects(part)] for part in parts)
         columns.append(
@@ -241,12 +304,6 @@ def grid_of(board: Scoreboard, most_rows: float) -> Grid:
         )
     is_number = [values.dtype.kind in "iuf" for values in board.values()]
     return Grid(list(zip(*columns, strict=True)), is_number, f"{n_rows:,} rows" if is_long else "")
-
-
-def short_name(key: str) -> str:
-    """Also of a column that belongs to a measure, such as its deviation."""
-    name, _, end = key.rpartition("_")
-    return f"{_SHORT_NAMES[name]}_{end}" if name in _SHORT_NAMES else _SHORT_NAMES.get(key, key)
 
 
 def _digits(parts: list[Array]) -> int:
@@ -260,4 +317,4 @@ def _digits(parts: list[Array]) -> int:
 def _cell(value: object, form: str) -> str:
     if isinstance(value, float):
         return format(value, form)
-    return " ".join(str(value).split())
+    return printable(value)

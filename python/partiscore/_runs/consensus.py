@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -10,19 +12,20 @@ import numpy as np
 from partiscore import _partiscore
 from partiscore._counting.items import encode, encode_each
 from partiscore._counting.labelled import KEEP
-from partiscore._inputs.columns import Columns, read_columns
-from partiscore._inputs.lazy import computed
-from partiscore._inputs.policy import Policy, as_labels
-from partiscore._inputs.request import WITHOUT_OPTIONS, Request, Sources
-from partiscore._inputs.runs import several_runs
+from partiscore._inputs.columns import Columns
+from partiscore._inputs.forms import Array
+from partiscore._inputs.request import Sources
+from partiscore._inputs.runs import read_runs
 from partiscore._measures.naming import Named, find
+from partiscore._results.categories import as_categorical
 from partiscore._results.scoreboard import Scoreboard
-from partiscore._support.aliases import Clusterings, LabelOrList, Labels
-from partiscore._support.keywords import checks_keywords
-from partiscore._support.kinds import is_series
+from partiscore._results.scores import SHARE, Score
+from partiscore._runs.reading import read_all
+from partiscore._support.aliases import Clusterings, Data, LabelOrList, Labels
+from partiscore._support.keywords import Align, checks_keywords
+from partiscore._support.kinds import is_category_type, is_series
 from partiscore._support.options import invalid
 from partiscore._support.progress import share_bar
-from partiscore._table.layout import line_order
 
 _OBJECTIVES = ["adjusted_rand_score", "variation_of_information"]
 
@@ -34,6 +37,9 @@ def consensus_labels(
     measure: Named = "ari",
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     progress: bool | None = None,
 ) -> Any:
     """Find the clustering that has the best mean score against many runs.
@@ -51,7 +57,12 @@ def consensus_labels(
         The score. "vi" gives fewer clusters, and very few where the runs differ much.
     noise, ignore : label or list of labels, optional
         In every run, each item with a label in `noise` is a cluster of its own, and one with a
-        label in `ignore` was not seen.
+        label in `ignore` was not seen. A -1 must be named in one of them, unless `noise=[]` says
+        that it is a cluster.
+    align, image : optional
+        As for `Contingency`. With `align="id"`, Series of subsamples are joined by their indexes.
+    data : data frame, optional
+        A frame or an `AnnData`. The runs are then names of its columns, or patterns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -59,7 +70,8 @@ def consensus_labels(
     -------
     ndarray, Series or dict
         Labels from 0, by falling size, under the runs' index or ids if they have any. An item that
-        no run labels gets -1 and, with `noise`, so does every item that ends up alone.
+        no run labels gets -1 and, with `noise`, so does every item that ends up alone. Categorical
+        Series give an ordered categorical.
 
     See Also
     --------
@@ -74,22 +86,34 @@ def consensus_labels(
     function, entry = "consensus_labels", find(measure)
     if entry is None or entry.name not in _OBJECTIVES or isinstance(measure, partial):
         raise invalid(function, "measure", "'ari' or 'vi'", measure)
-    columns = _read(function, {}, labelings, noise, ignore)
+    options = {"noise": noise, "ignore": ignore, "align": align, "image": image, "data": data}
+    columns = _read(function, {}, labelings, options)
     runs, has_noise = encode(columns), any(x.noise for x in columns.request.policies.values())
     with share_bar(progress) as report:
         labels = _partiscore.consensus_labels(runs, entry.better == "lower", has_noise, report)
-    if columns.places is not None:
-        # No one run need have all the ids.
-        parts = [columns.like_source(labels, name) for name in columns.labels]
-        return {
-            k: x
-            for part in parts
-            for k, x in (part.items() if hasattr(part, "items") else enumerate(part))
-        }
+    return _like_the_runs(labels, columns)
+
+
+def _like_the_runs(labels: Array, columns: Columns) -> Any:
     sources = columns.request.sources
-    first = next((name for name in sources if is_series(sources[name])), next(iter(sources)))
-    found = columns.like_source(labels, first)
-    return found.rename("consensus") if is_series(found) else found
+    series = [name for name in sources if is_series(sources[name])]
+    if columns.places is None:
+        found = columns.like_source(labels, next(iter(series or sources)))
+    else:
+        # No one run need have all the ids.
+        parts = [columns.like_source(labels, name) for name in sources]
+        if len(series) < len(sources):
+            pairs = (part.items() if hasattr(part, "items") else enumerate(part) for part in parts)
+            return {key: label for each in pairs for key, label in each}
+        found = sys.modules["pandas"].concat(parts)
+        found = found[~found.index.duplicated()]
+    if not series:
+        return found
+    if is_category_type(sources[series[0]].dtype):
+        least = int(labels.min())
+        kind = sys.modules["pandas"].CategoricalDtype(np.arange(least, labels.max() + 1), True)
+        found = as_categorical(found - least, kind)
+    return found.rename("consensus")
 
 
 @checks_keywords()
@@ -100,6 +124,9 @@ def cluster_stability(
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
     unassigned: LabelOrList = -1,
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     progress: bool | None = None,
 ) -> Scoreboard:
     """Find how well each cluster recurs in many runs.
@@ -113,7 +140,7 @@ def cluster_stability(
     ----------
     labels : array-like or dict
         The clustering to judge, such as a consensus.
-    labelings, noise, ignore, progress
+    labelings, noise, ignore, align, image, data, progress
         As for `consensus_labels`.
     unassigned : label or list of labels, optional
         In `labels`, each item with this label is a cluster of its own, and gets no row.
@@ -136,16 +163,17 @@ def cluster_stability(
         0     3   1.0000     1.0000     0.0000
         1     2   0.7500     0.5000     0.5000
     """
-    columns = _read("cluster_stability", {"labels": labels}, labelings, noise, ignore, unassigned)
+    options = {"noise": noise, "ignore": ignore, "align": align, "image": image, "data": data}
+    columns = _read("cluster_stability", {"labels": labels}, labelings, options, unassigned)
     own, *runs = encode_each(columns)
     with share_bar(progress) as report:
         scores = _partiscore.cluster_stability(own.labels, [run.labels for run in runs], report)
-    order = line_order(own.axis)
+    order = own.axis.order()
     rows = order[own.treatments[order] == KEEP]
     sizes = own.labels.sizes().astype(np.int64)
     named = {"label": own.axis.values, "size": sizes, **dict(scores)}
-    better = {name: "lower" if name == "dissolved" else "higher" for name, _ in scores}
-    return Scoreboard({name: column[rows] for name, column in named.items()}, better)
+    ways = {name: Score("lower" if name == "dissolved" else "higher", SHARE) for name, _ in scores}
+    return Scoreboard({name: column[rows] for name, column in named.items()}, ways, ["label"])
 
 
 @checks_keywords()
@@ -156,6 +184,9 @@ def item_stability(
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
     unassigned: LabelOrList = -1,
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     progress: bool | None = None,
 ) -> Any:
     """Find how well each item keeps its company in many runs, up to 1.
@@ -166,7 +197,7 @@ def item_stability(
 
     Parameters
     ----------
-    labels, labelings, noise, ignore, unassigned, progress
+    labels, labelings, noise, ignore, unassigned, align, image, data, progress
         As for `cluster_stability`.
 
     Returns
@@ -179,7 +210,8 @@ def item_stability(
     >>> ps.item_stability([0, 0, 0, 1, 1], [[0, 0, 0, 1, 1], [0, 0, 0, 1, 2]])
     array([1.  , 1.  , 1.  , 0.75, 0.75])
     """
-    columns = _read("item_stability", {"labels": labels}, labelings, noise, ignore, unassigned)
+    options = {"noise": noise, "ignore": ignore, "align": align, "image": image, "data": data}
+    columns = _read("item_stability", {"labels": labels}, labelings, options, unassigned)
     own, *runs = encode(columns)
     with share_bar(progress) as report:
         return columns.like_source(_partiscore.item_stability(own, runs, report), "labels")
@@ -189,13 +221,10 @@ def _read(
     function: str,
     judged: Sources,
     labelings: Clusterings,
-    noise: LabelOrList,
-    ignore: LabelOrList,
+    options: Mapping[str, Any],
     unassigned: LabelOrList = None,
 ) -> Columns:
-    runs = several_runs(labelings, function, "labelings").sources
-    options = {"missing": "drop", "noise": noise, "ignore": ignore}
-    request = Request.of({**judged, **runs}, options, function, WITHOUT_OPTIONS, sides=("", ""))
-    own = Policy("", "drop", (), as_labels(unassigned, function, "unassigned"), "unassigned")
-    policies = {**request.policies, **dict.fromkeys(judged, own)}
-    return read_columns(request._replace(sources=computed(request.sources), policies=policies))
+    runs = read_runs(labelings, function, "labelings", options["data"], judged.values()).sources
+    return read_all(
+        runs, {**options, "missing": "drop", "unassigned": unassigned}, function, judged
+    )

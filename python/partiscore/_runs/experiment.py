@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._counting.blocks import shape_of
-from partiscore._counting.labelled import DROP, KEEP, Axis
+from partiscore._counting.labelled import DROP, KEEP
 from partiscore._counting.tables import treatments_of
+from partiscore._inputs.axis import Axis
 from partiscore._inputs.columns import read_columns
+from partiscore._inputs.containers import shape_of
+from partiscore._inputs.contract import check_labels
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.request import Request
+from partiscore._support.errors import ArgumentError
 from partiscore._support.extras import require
 from partiscore._support.kinds import is_sparse
 from partiscore._support.options import integer, invalid, one_of, real
-from partiscore._support.warn import PendingWarnings
 
 _FUNCTION = "select_n_clusters"
 UNSEEN, NOISE = -1, -2
@@ -31,7 +33,6 @@ class Run(NamedTuple):
     """For all items."""
     n_clusters: int
     is_trivial: bool
-    pending: PendingWarnings
 
 
 @dataclass(frozen=True)
@@ -60,22 +61,22 @@ class Experiment:
         one_of("subsample", "projection").check(_FUNCTION, "perturbation", perturbation)
         real("(0.0, 1.0]", lambda x: 0 < x <= 1).check(_FUNCTION, "fraction", fraction)
         integer(1).or_none().check(_FUNCTION, "n_components", n_components)
-        projects, shape = perturbation == "projection", shape_of(data)
-        is_pairwise = precomputed or _takes_pairs(clusterer)
+        projects, shape = perturbation == "projection", _shape(data)
+        is_pairwise = precomputed or takes_pairs(clusterer)
         if is_pairwise and not projects and shape != (shape[0], shape[0]):
             raise invalid(_FUNCTION, "X", "a square matrix, since it is precomputed", shape)
         if not projects and n_components is not None:
-            raise ValueError(
-                "n_components needs perturbation='projection'; set that, or leave it out"
-            )
+            problem = "needs perturbation='projection'"
+            raise ArgumentError.of("n_components", problem, "set that, or leave it out")
         if projects and (len(shape) != 2 or is_pairwise):
-            raise ValueError("a projection needs X as a 2-D matrix of features; use 'subsample'")
+            problem = "must be a 2-D matrix of features for a projection"
+            raise ArgumentError.of("X", problem, "use perturbation='subsample'")
         # Rounded first, so that 0.07 of 100 is 7 and not 8.
         size = n_components or max(1, math.ceil(round(fraction * shape[projects], 6)))
         return cls(clusterer, param, projects, size, is_pairwise, policy)
 
     def run(self, data: Any, candidate: Any, run: int, seed: int) -> Run:
-        n_items = shape_of(data)[0]
+        n_items = _shape(data)[0]
         # A stream of its own, which a clusterer that uses the seed cannot repeat.
         kept, perturbed = self._perturb(data, np.random.default_rng([seed, 1]))
         try:
@@ -88,13 +89,16 @@ class Experiment:
             ) from error
         codes, keys = labels.column.encode()
         if codes.size != kept.size:
-            raise ValueError(
-                f"the clusterer gave {codes.size} labels for {kept.size} items for candidate "
-                f"{candidate!r} in run {run}; it must label each row of the X that it is given"
+            problem = (
+                f"gave {codes.size} labels for {kept.size} items for candidate {candidate!r} in "
+                f"run {run}"
             )
+            way_out = "it must label each row of the X that it is given"
+            raise ArgumentError.of("the clusterer", problem, way_out)
         axis = Axis.of(labels, keys)
-        treatments, pending = treatments_of(axis, replace(self.policy, missing="drop"))
+        treatments = treatments_of(axis, replace(self.policy, missing="drop"))
         is_cluster = treatments == KEEP
+        check_labels(axis, is_cluster, "the clusterer's result", self.policy)
         renamed = np.where(
             is_cluster, np.arange(keys.size), np.where(treatments == DROP, UNSEEN, NOISE)
         )
@@ -102,10 +106,10 @@ class Experiment:
         spread[kept] = renamed[codes]
         n_clusters = int(np.count_nonzero(is_cluster))
         is_trivial = n_clusters <= 1 or n_clusters == np.count_nonzero(spread >= 0)
-        return Run(spread, n_clusters, bool(is_trivial), pending)
+        return Run(spread, n_clusters, bool(is_trivial))
 
     def _perturb(self, data: Any, rng: np.random.Generator) -> tuple[NDArray[np.intp], Any]:
-        shape = shape_of(data)
+        shape = _shape(data)
         if self.projects:
             matrix = rng.normal(scale=self.size**-0.5, size=(shape[1], self.size))
             return np.arange(shape[0]), (data if is_sparse(data) else np.asarray(data)) @ matrix
@@ -132,10 +136,16 @@ class Experiment:
         return model.labels_ if hasattr(model, "labels_") else model.predict(data)
 
 
-def _takes_pairs(clusterer: Any) -> bool:
+def _shape(data: Any) -> tuple[int, ...]:
+    """The items of a list need not be alike."""
+    return shape_of(data)[: 1 if isinstance(data, (list, tuple)) else None]
+
+
+def takes_pairs(clusterer: Any) -> bool:
     """Several of scikit-learn's clusterers leave this out of their tags, and say it by a metric."""
     settings = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
-    if any(str(settings.get(key)).startswith("precomputed") for key in ("metric", "affinity")):
+    ways = [x for name, x in settings.items() if name.rpartition("__")[2] in ("metric", "affinity")]
+    if any(str(way).startswith("precomputed") for way in ways):
         return True
     with contextlib.suppress(AttributeError):
         return bool(clusterer.__sklearn_tags__().input_tags.pairwise)
@@ -144,7 +154,7 @@ def _takes_pairs(clusterer: Any) -> bool:
 
 def as_rows(X: Any) -> Any:
     """The data in a form whose rows can be picked."""
-    if isinstance(X, (str, bytes)) or shape_of(X)[:1] < (2,):
+    if isinstance(X, (str, bytes)) or _shape(X)[:1] < (2,):
         raise invalid(_FUNCTION, "X", "an array-like of at least 2 items", X)
     if hasattr(X, "shape"):
         return X.tocsr() if is_sparse(X) else X

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
 from partiscore._counting.items import encode
-from partiscore._inputs.columns import read_columns
-from partiscore._inputs.request import WITH_MISSING, Request, Sources
 from partiscore._inputs.runs import read_runs
 from partiscore._measures.naming import Named, choose
 from partiscore._partiscore import EncodedLabels, Measure
-from partiscore._support.aliases import Clusterings, LabelOrList
-from partiscore._support.keywords import MeasureOptions, Missing, Unpack
+from partiscore._runs.reading import read_all
+from partiscore._support.aliases import Clusterings, Data, LabelOrList
+from partiscore._support.keywords import Align, MeasureOptions, Missing
 from partiscore._support.options import BOOLEAN, invalid
 from partiscore._support.progress import progress_bar
 
@@ -29,12 +28,15 @@ def pairwise_scores(
     missing: Missing = "raise",
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     progress: bool | None = None,
     **measure_options: Unpack[MeasureOptions],
 ) -> NDArray[np.float64]:
     """Score every pair of clusterings of the same items.
 
-    Read more in [Which setting is stable?](stability.md)
+    Read more in [What do my runs agree on?](consensus.md)
 
     Parameters
     ----------
@@ -49,6 +51,10 @@ def pairwise_scores(
     noise, ignore : label or list of labels, optional
         In every run, each item with a label in `noise` is a cluster of its own, and one with a
         label in `ignore` is left out of that run's comparisons.
+    align, image : optional
+        As for `Contingency`. With `align="id"`, Series of subsamples are joined by their indexes.
+    data : data frame, optional
+        A frame or an `AnnData`. The runs are then names of its columns, or patterns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **measure_options
@@ -72,13 +78,21 @@ def pairwise_scores(
     function = "pairwise_scores"
     BOOLEAN.or_none().check(function, "progress", progress)
     formula = choose(measure, function, "measure", **measure_options).formula
-    rows = read_runs(labelings, function, "labelings").sources
-    cols = {} if others is None else read_runs(others, function, "others").sources
-    options = {"missing": missing, "noise": noise, "ignore": ignore}
-    encoded, n_items = encode_runs({**rows, **cols}, options, function)
+    rows = read_runs(labelings, function, "labelings", data, least=0).sources
+    cols = {} if others is None else read_runs(others, function, "others", data, least=0).sources
+    options = {
+        "missing": missing,
+        "noise": noise,
+        "ignore": ignore,
+        "align": align,
+        "image": image,
+        "data": data,
+    }
+    named = {**rows, **cols}
+    encoded = encode(read_all(named, options, function, needs_rule=False)) if named else []
     first, second = encoded[: len(rows)], encoded if others is None else encoded[len(rows) :]
     half = others is None and formula.symmetric
-    return _matrix(first, second, "upper" if half else "all", formula, min(n_items, 1), progress)
+    return _matrix(first, second, "upper" if half else "all", formula, 1, progress)
 
 
 def consensus_index(
@@ -88,12 +102,15 @@ def consensus_index(
     missing: Missing = "drop",
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
+    align: Align = None,
+    image: bool = False,
+    data: Data = None,
     progress: bool | None = None,
     **measure_options: Unpack[MeasureOptions],
 ) -> float:
     """The mean similarity over all pairs of clusterings.
 
-    Read more in [Which setting is stable?](stability.md)
+    Read more in [What do my runs agree on?](consensus.md)
 
     Parameters
     ----------
@@ -101,12 +118,16 @@ def consensus_index(
         At least two clusterings, as for `pairwise_scores`.
     measure : str or callable, optional
         A symmetric similarity, best one that is corrected for chance. The default is AMI with
-        `average_method="max"`.
+        `average_method="max"`, which is lower than "ami", whose default is "arithmetic".
     missing : {"drop", "raise", "label", "singletons"}
         With "drop", each pair is compared on the items that both label, at least two.
     noise, ignore : label or list of labels, optional
         In every run, each item with a label in `noise` is a cluster of its own, and one with a
         label in `ignore` is left out of that run's comparisons.
+    align, image : optional
+        As for `Contingency`. With `align="id"`, Series of subsamples are joined by their indexes.
+    data : data frame, optional
+        A frame or an `AnnData`. The runs are then names of its columns, or patterns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **measure_options
@@ -132,11 +153,16 @@ def consensus_index(
     1.0
     """
     formula = similarity(measure, measure_options, "consensus_index")
-    named = read_runs(labelings, "consensus_index", "labelings").sources
-    if len(named) < 2:
-        raise ValueError(f"labelings must hold at least 2 clusterings, but holds {len(named)}")
-    options = {"missing": missing, "noise": noise, "ignore": ignore}
-    encoded, _ = encode_runs(named, options, "consensus_index")
+    named = read_runs(labelings, "consensus_index", "labelings", data, least=2).sources
+    options = {
+        "missing": missing,
+        "noise": noise,
+        "ignore": ignore,
+        "align": align,
+        "image": image,
+        "data": data,
+    }
+    encoded = encode(read_all(named, options, "consensus_index"))
     return float(pair_scores(encoded, formula, progress).mean())
 
 
@@ -157,17 +183,6 @@ def pair_scores(
     """The score of each unordered pair of different labelings."""
     matrix = _matrix(encoded, encoded, "strictly upper", formula, 2, progress)
     return np.extract(~np.tri(len(encoded), dtype=bool), matrix)
-
-
-def encode_runs(
-    named: Sources, options: Mapping[str, Any], function: str
-) -> tuple[list[EncodedLabels], int]:
-    """The runs under the options `missing`, `noise` and `ignore`, and the number of items."""
-    request = Request.of(named, options, function, WITH_MISSING, sides=("", ""))
-    if not named:
-        return [], 0
-    columns = read_columns(request)
-    return encode(columns), columns.n_items
 
 
 def _matrix(

@@ -3,28 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import or_
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from partiscore._counting.items import encode
 from partiscore._inputs.policy import Policy
 from partiscore._measures.naming import Named
 from partiscore._partiscore import Measure
+from partiscore._results.ranking import TIE
 from partiscore._runs.experiment import NOISE, UNSEEN, Experiment, Run, as_rows
-from partiscore._runs.pairwise import encode_runs, pair_scores, similarity
+from partiscore._runs.pairwise import pair_scores, similarity
+from partiscore._runs.reading import read_all
 from partiscore._support.aliases import LabelOrList
+from partiscore._support.errors import ArgumentError
 from partiscore._support.extras import require
-from partiscore._support.keywords import MeasureOptions, Unpack
-from partiscore._support.options import BOOLEAN, Rule, integer, invalid
+from partiscore._support.keywords import MeasureOptions
+from partiscore._support.options import BOOLEAN, Rule, generator_of, integer, invalid
 from partiscore._support.progress import progress_bar
-from partiscore._support.warn import PendingWarnings
 
 _FUNCTION = "select_n_clusters"
-_TIE = 1e-12
-"""Indexes this close differ only by rounding."""
 
 _CLUSTERER = Rule(
     "a scikit-learn estimator or a callable (X, candidate, seed) -> labels",
@@ -66,7 +66,7 @@ def select_n_clusters(
     most clusters. One whose runs are all trivial (noise aside, at most one cluster or all
     singletons) gets NaN, and cannot win.
 
-    Read more in [Which setting is stable?](stability.md)
+    Read more in [What do my runs agree on?](consensus.md)
 
     Parameters
     ----------
@@ -93,7 +93,7 @@ def select_n_clusters(
         Whether `X` holds distances or affinities between the items, so that a subsample cuts both
         axes. An estimator whose tags or metric say so needs no telling.
     noise, ignore : label or list of labels, optional
-        As for `consensus_index`. Pass `noise=-1` for DBSCAN and HDBSCAN.
+        As for `consensus_index`. A scikit-learn estimator implies `noise=-1`.
     random_state : int, Generator or RandomState, optional
         One value gives one result, for any `n_jobs`.
     n_jobs : int, optional
@@ -137,14 +137,15 @@ def select_n_clusters(
         raise invalid(_FUNCTION, "param", rule, param)
     data = as_rows(X)
     BOOLEAN.check(_FUNCTION, "precomputed", precomputed)
-    policy = Policy.of({"noise": noise, "ignore": ignore}, "", _FUNCTION)
+    policy = Policy.of({"noise": noise, "ignore": ignore}, "", _FUNCTION, needs_rule=True)
+    if policy.refuses_minus_one and hasattr(clusterer, "get_params"):
+        policy = replace(policy, noise=(-1,))
     experiment = Experiment.of(
         clusterer, param, data, perturbation, fraction, n_components, precomputed, policy
     )
-    seeds = _seeds(random_state, n_runs)
+    seeds = generator_of(random_state, _FUNCTION).choice(2**31 - 1, n_runs, replace=False).tolist()
     joblib = require("joblib", "select", _FUNCTION)
 
-    pending = PendingWarnings()
     index, std, found = np.full((3, len(choices)), np.nan)
     with (
         joblib.Parallel(n_jobs) as parallel,
@@ -153,7 +154,6 @@ def select_n_clusters(
         for i, candidate in enumerate(choices):
             fit = joblib.delayed(experiment.run)
             runs = parallel(fit(data, candidate, run, seed) for run, seed in enumerate(seeds))
-            pending = reduce(or_, (run.pending for run in runs), pending)
             if (
                 not all(run.is_trivial for run in runs)
                 and (scores := _scores(runs, formula, policy)).size
@@ -161,32 +161,20 @@ def select_n_clusters(
                 index[i], std[i] = scores.mean(), scores.std()
                 found[i] = np.mean([run.n_clusters for run in runs])
             report((i + 1) * n_runs)
-    pending.warn()
     if np.isnan(index).all():
-        raise ValueError(
-            "every run of every candidate gave one cluster or all singletons; try other candidates"
-        )
-    best = np.where(index >= np.nanmax(index) - _TIE, found, -1).argmax()
+        problem = "gave one cluster or all singletons in every run"
+        raise ArgumentError.of("every candidate", problem, "try other candidates")
+    best = np.where(index >= np.nanmax(index) - TIE, found, -1).argmax()
     return Selection(choices[best], choices, index, std)
 
 
 def _scores(runs: list[Run], formula: Measure, policy: Policy) -> NDArray[np.float64]:
     """Of all pairs of runs, or none if `ignore` leaves some pair nothing to compare."""
     named = {f"run {i}": np.ma.masked_equal(run.codes, UNSEEN) for i, run in enumerate(runs)}
-    encoded, _ = encode_runs(named, {"missing": "drop", "noise": NOISE}, _FUNCTION)
+    encoded = encode(read_all(named, {"missing": "drop", "noise": NOISE}, _FUNCTION))
     try:
         return pair_scores(encoded, formula)
     except ValueError:
         if not policy.ignore:
             raise
         return np.zeros(0)
-
-
-def _seeds(random_state: Any, n_runs: int) -> list[int]:
-    if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31 - 1)
-    elif not isinstance(random_state, np.random.Generator):
-        rule = Rule("a non-negative int, a Generator, a RandomState", integer(0).accepts)
-        rule.or_none().check(_FUNCTION, "random_state", random_state)
-    drawn = np.random.default_rng(random_state).choice(2**31 - 1, n_runs, replace=False)
-    return [int(seed) for seed in drawn]

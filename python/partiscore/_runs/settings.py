@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from partiscore._counting.items import encode_each
-from partiscore._inputs.columns import read_columns
+from partiscore._counting.items import encode_each, read_items
 from partiscore._inputs.request import Request, Sources
-from partiscore._inputs.runs import several_runs
+from partiscore._inputs.runs import read_runs
 from partiscore._inputs.values import narrowest
 from partiscore._measures.naming import Measures, choose_all
-from partiscore._results.scoreboard import Scoreboard
+from partiscore._results.scoreboard import Scoreboard, taken_key_error
+from partiscore._results.scores import Score
 from partiscore._runs.pairwise import pair_scores, similarity
 from partiscore._scoring.many import score_predictions
-from partiscore._support.aliases import Labels
+from partiscore._support.aliases import Data, Labels
 from partiscore._support.errors import InvalidParameterError
-from partiscore._support.keywords import Options, Unpack, checks_keywords
+from partiscore._support.keywords import Options, checks_keywords
 from partiscore._support.kinds import is_pandas_frame
 from partiscore._support.options import invalid
 from partiscore._support.progress import progress_bar
 
 _FUNCTION = "compare_settings"
+_OF_THE_INDEX = {"noise_pred", "ignore_pred", "align", "image"}
 _MEASURES = ["adjusted_rand_score", "adjusted_mutual_info_score"]
 
 
@@ -33,6 +34,7 @@ def compare_settings(
     labels_true: Labels | None = None,
     measures: Measures = None,
     *,
+    data: Data = None,
     progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Scoreboard:
@@ -49,18 +51,21 @@ def compare_settings(
         The truth, if there is one.
     measures : list, dict or "all", optional
         As for `compare`, against the truth. The default is ARI and AMI.
+    data : data frame, optional
+        A frame or an `AnnData`. The truth is then the name of a column, and the runs of each
+        setting are names or patterns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
-        As for `Contingency`. `noise_pred`, `ignore_pred` and `align` apply to the consensus index
-        too.
+        As for `Contingency`. `noise_pred`, `ignore_pred`, `align` and `image` apply to the
+        consensus index too, and a -1 in a run needs one of the first two.
 
     Returns
     -------
     Scoreboard
-        A row for each `setting`: `n_runs`; their mean `n_clusters`, noise aside; and their
-        `consensus_index`, which is NaN for one run or if all are trivial. With a truth, also each
-        measure's mean, and its sample standard deviation as `<key>_std`.
+        A row for each `setting`: `n_runs`; their mean `n_samples`; their mean `n_clusters`, noise
+        aside; and their `consensus_index`, which is NaN for one run or if all are trivial. With a
+        truth, also each measure's mean, and its sample standard deviation as `<key>_std`.
 
     See Also
     --------
@@ -70,40 +75,41 @@ def compare_settings(
     --------
     >>> runs = {0.5: [[0, 0, 1, 1], [1, 1, 0, 0]], 2.0: [[0, 0, 1, 2], [0, 1, 2, 2]]}
     >>> ps.compare_settings(runs, ["a", "a", "b", "b"], ["ari"])
-    setting  n_runs  n_clusters  consensus_index     ari  ari_std
-        0.5       2           2           1.0000  1.0000   0.0000
-          2       2           3          -0.2000  0.5714   0.0000
+    setting  n_runs  n_samples  n_clusters  consensus_index     ari  ari_std
+        0.5       2          4           2           1.0000  1.0000   0.0000
+          2       2          4           3          -0.2000  0.5714   0.0000
     """
-    of_index = {"noise_pred", "ignore_pred", "align"}
-    if labels_true is None and (
-        unused := [*options.keys() - of_index, *["measures"] * (measures is not None)]
-    ):
-        raise InvalidParameterError.of(
-            unused[0], "needs labels_true", "pass a truth, or leave it out"
-        )
+    unused = [*options.keys() - _OF_THE_INDEX, *([] if measures is None else ["measures"])]
+    if labels_true is None and unused:
+        way_out = "pass a truth, or leave it out"
+        raise InvalidParameterError.of(unused[0], "needs labels_true", way_out)
     chosen, settings = choose_all(measures, _FUNCTION, _MEASURES), _settings_of(runs)
-    rules = {name: value for name, value in options.items() if name in of_index}
-    rows, scores = [], []
+    rules = {name: value for name, value in options.items() if name in _OF_THE_INDEX}
+    taken, rows, boards = [labels_true, options.get("sample_weight")], [], []
     with progress_bar(progress, len(settings), "setting") as report:
         for setting, own in settings.items():
-            named = several_runs(own, _FUNCTION, f"runs[{setting!r}]").sources
-            rows.append(_agreement(named, {**rules, "missing": "drop"}))
+            named = read_runs(own, _FUNCTION, f"runs[{setting!r}]", data, taken).sources
+            rows.append(_agreement(named, {**rules, "missing": "drop", "data": data}))
             if labels_true is not None:
-                request = Request.of({"labels_true": labels_true, **named}, options, _FUNCTION)
-                scores.append(score_predictions(request, list(named), chosen, measures))
+                sources = {"labels_true": labels_true, **named}
+                request = Request.of(sources, {**options, "data": data}, _FUNCTION)
+                boards.append(score_predictions(request, list(named), chosen, measures))
             report(len(rows))
-    n_runs, n_clusters, index = map(np.array, zip(*rows, strict=True))
-    columns = {"setting": narrowest(list(settings)), "n_runs": n_runs, "n_clusters": n_clusters}
-    summaries = {"consensus_index": index}
-    better: dict[str, str | None] = {"consensus_index": "higher"}
-    for key in (key for key in chosen if scores and all(key in board for board in scores)):
-        if key in columns or key in summaries or f"{key}_std" in chosen:
-            raise ValueError(f"measures has the key {key!r}, which another column has; rename it")
-        summaries[key] = np.array([board[key].mean() for board in scores])
-        deviations = (x[key].std(ddof=1) if x[key].size > 1 else np.nan for x in scores)
-        summaries[f"{key}_std"] = np.fromiter(deviations, float)
-        better |= {key: chosen[key].entry.better, f"{key}_std": None}
-    return Scoreboard({**columns, **summaries}, better)
+    names = ["n_runs", "n_samples", "n_clusters", "consensus_index"]
+    columns = {"setting": narrowest(list(settings))}
+    columns |= dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+    if boards:
+        columns["n_samples"] = np.array([board["n_samples"].mean() for board in boards])
+    scores = {"consensus_index": Score("higher", (-np.inf, 1.0))}
+    for key in (key for key in chosen if boards and all(key in board for board in boards)):
+        if key in columns or f"{key}_std" in chosen:
+            raise taken_key_error(key)
+        columns[key] = np.array([board[key].mean() for board in boards])
+        deviations = (x[key].std(ddof=1) if x[key].size > 1 else np.nan for x in boards)
+        columns[f"{key}_std"] = np.fromiter(deviations, float)
+        scores[key] = Score.of(chosen[key])._replace(deviation=f"{key}_std")
+        scores[f"{key}_std"] = Score(None, is_detail=True)
+    return Scoreboard(columns, scores, ["setting"])
 
 
 def _settings_of(runs: Any) -> Mapping[Any, Any]:
@@ -116,13 +122,14 @@ def _settings_of(runs: Any) -> Mapping[Any, Any]:
     return runs
 
 
-def _agreement(named: Sources, options: Mapping[str, Any]) -> tuple[int, float, float]:
-    """The number of runs, their mean number of clusters, and their consensus index."""
-    request = Request.of(named, options, _FUNCTION, sides=("_pred", "_pred"))
-    encoded = encode_each(read_columns(request))
+def _agreement(named: Sources, options: Mapping[str, Any]) -> tuple[int, float, float, float]:
+    """The number of runs, their mean numbers of items and clusters, and their consensus index."""
+    request = Request.of(named, options, _FUNCTION, sides=("_pred", "_pred"), needs_rule=True)
+    encoded = encode_each(read_items(request))
     counts, are_trivial = zip(*(run.clusters() for run in encoded), strict=True)
     index = np.nan
     if len(encoded) > 1 and not all(are_trivial):
         formula = similarity(None, {}, _FUNCTION)
         index = pair_scores([run.labels for run in encoded], formula).mean()
-    return len(encoded), float(np.mean(counts)), index
+    n_samples = float(np.mean([run.n_labelled() for run in encoded]))
+    return len(encoded), n_samples, float(np.mean(counts)), index

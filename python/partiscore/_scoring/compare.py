@@ -3,28 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Unpack, cast
 
+from partiscore._counting.dispatch import count
 from partiscore._counting.summary import Summary, needing_cells, scores_in_engine
+from partiscore._inputs.contract import no_items_error
 from partiscore._inputs.forms import Array
 from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures, choose_all, is_open, names_measures
-from partiscore._measures.registry import FAMILIES, MEASURES
 from partiscore._measures.tables import table_with_options
-from partiscore._results.by_name import Scores
-from partiscore._support.aliases import Labels, LabelsOrTable
-from partiscore._support.display import Grid
-from partiscore._support.errors import ArgumentError
-from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._table.contingency import (
-    Contingency,
-    count_with_orders,
-    describe,
-    describe_counts,
-    nothing_left,
-    scorable,
-    wrap,
-)
+from partiscore._results.reports import Report
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
+from partiscore._support.keywords import Options, checks_keywords
+from partiscore._table.contingency import Contingency, describe_counts, scorable, wrap
 
 # Programs rely on these keys and their order, so a new measure does not join them.
 _DEFAULT = """
@@ -39,68 +30,13 @@ _DEFAULT = """
 """.split()  # noqa: SIM905
 
 
-class NoTableError(ArgumentError, AttributeError):
-    """Also an `AttributeError`, so that tools which look at every attribute pass over it."""
-
-
-class Report(Scores):
-    """The scores that `compare` returns: a read-only dict that also takes short names as keys.
-
-    It prints as a table that says which way is better, and `pandas.Series` takes it as it is.
-    """
-
-    __slots__ = ("_description", "_measures", "_table")
-
-    def __init__(
-        self,
-        table: Contingency | None,
-        scores: Mapping[str, float],
-        measures: Mapping[str, str] | None = None,
-        description: str = "",
-    ) -> None:
-        super().__init__(scores)
-        self._table, self._description = table, description
-        self._measures = {key: name for key, name in (measures or {}).items() if key != name}
-
-    @property
-    def table(self) -> Contingency:
-        """The table that was scored. A report that was made from an engine's summary has none."""
-        if self._table is None:
-            way_out = "fetch the cells with Contingency(labels_true, labels_pred, data=...)"
-            raise NoTableError.of(
-                "this report", "was made from a summary, and has no table", way_out
-            )
-        return self._table
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        summarised = (self._description,) * (self._table is None)
-        return type(self), (self._table, dict(self), self._measures, *summarised)
-
-    def __repr__(self) -> str:
-        grid = self._grid()
-        lines = zip(grid.rows, grid.lines([34, 12]), strict=True)
-        return "\n".join([grid.caption, *(("  " if row[1:] else "\n") + x for row, x in lines)])
-
-    def _grid(self) -> Grid:
-        entries, rows = {key: MEASURES[self._measures.get(key, key)] for key in self}, []
-        for family in FAMILIES:
-            own = [
-                [key, f"{self[key]:.6g}", f"{entry.better} is better" if entry.better else ""]
-                for key, entry in entries.items()
-                if entry.family == family
-            ]
-            rows += [[family.capitalize()], *own] if own else []
-        caption = self._description if self._table is None else describe(self._table)
-        return Grid(rows, [False, True, False], caption, has_header=False)
-
-
 @checks_keywords(Options)
 def compare(
     labels_true: LabelsOrTable,
     labels_pred: Labels | None = None,
     measures: Measures = None,
     *,
-    data: Any = None,
+    data: Data = None,
     progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -118,8 +54,8 @@ def compare(
         the result. "all" is every single-number measure that is defined for the table. The
         default is a fixed set of 33 that cost little more than counting.
     data : data frame, optional
-        A frame of pandas, Polars, PyArrow or Dask, a dict of columns, or a table in DuckDB, Spark
-        or Ibis. The labels and `sample_weight` are then names of its columns.
+        A frame, an `AnnData`, a dict of columns, or a table in DuckDB, Spark or Ibis. The labels
+        and `sample_weight` are then names of its columns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
@@ -146,7 +82,7 @@ def compare(
       purity_score                                   1  higher is better
     """
     if isinstance(labels_true, Contingency) and measures is None and names_measures(labels_pred):
-        labels_pred, measures = None, labels_pred
+        labels_pred, measures = None, cast(Measures, labels_pred)
     chosen = choose_all(measures, "compare", _DEFAULT)
     renamed = {} if is_open(measures) else {key: each.entry.name for key, each in chosen.items()}
     if data is None:
@@ -154,10 +90,10 @@ def compare(
     else:
         sources = {"labels_true": labels_true, "labels_pred": labels_pred}
         request = Request.of(sources, {**options, "progress": progress, "data": data}, "compare")
-        if found := scores_in_engine(request, chosen.values()):
+        specs = [each.entry.spec for each in chosen.values()]
+        if found := scores_in_engine(request, specs, [each.formula for each in chosen.values()]):
             return _of_summary(*found, {key: renamed.get(key, key) for key in chosen})
-        slow = [each.entry.name for each in chosen.values() if each.entry.spec.needs_cells]
-        table = wrap(count_with_orders(needing_cells(request, slow)))
+        table = wrap(count(needing_cells(request, [x.name for x in specs if x.needs_cells])))
     counted, scores = scorable(table), {}
     for key, each in chosen.items():
         try:
@@ -171,9 +107,8 @@ def compare(
 
 def _of_summary(summary: Summary, columns: list[Array], measures: Mapping[str, str]) -> Report:
     n_samples, n_classes, n_clusters, *scores = (float(column[0]) for column in columns)
-    summary.pending.warn()
     if not n_samples:
-        raise nothing_left()
+        raise no_items_error()
     counts = int(n_samples), int(n_classes), int(n_clusters), summary.n_dropped
     return Report(
         None, dict(zip(measures, scores, strict=True)), measures, describe_counts(*counts)

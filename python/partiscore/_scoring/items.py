@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.dispatch import warning_of_mistakes
-from partiscore._counting.labelled import LabelledTable
-from partiscore._counting.tables import count_columns
-from partiscore._inputs.columns import Columns, read_columns
-from partiscore._inputs.forms import Array, as_objects
-from partiscore._inputs.lazy import computed
+from partiscore._counting.items import count_items, read_items
+from partiscore._inputs.axis import category_ranks
+from partiscore._inputs.columns import Columns
+from partiscore._inputs.forms import Array, as_objects, for_frames
 from partiscore._inputs.request import Request
-from partiscore._support.aliases import Labels
-from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._support.options import one_of
-from partiscore._table.layout import Layout, line_order
+from partiscore._results.categories import as_categorical
+from partiscore._support.aliases import Data, Labels
+from partiscore._support.keywords import Options, checks_keywords
+from partiscore._support.options import one_of, real
+from partiscore._table.layout import Layout
 
+_SHARE = real("[0.0, 1.0]", lambda x: 0 <= x <= 1)
 _NAN_BITS = int(np.array(np.nan).view(np.int64))
 
 
@@ -29,6 +29,8 @@ def relabel(
     labels_pred: Labels,
     *,
     method: Literal["majority", "matching"] = "majority",
+    min_share: float = 0,
+    data: Data = None,
     **options: Unpack[Options],
 ) -> Any:
     """Give each item the class of its cluster.
@@ -45,13 +47,18 @@ def relabel(
     method : {"majority", "matching"}
         A cluster takes the class that most of its items have, and the first on a tie; or its
         partner in `best_matching`, which is one to one.
+    min_share : float
+        A cluster whose largest class fills less than this share of it gets no class.
+    data : data frame, optional
+        As for `Contingency`, in memory.
     **options
         As for `Contingency`, but here a missing true label has no vote unless `missing` is given.
 
     Returns
     -------
     ndarray, Series or dict
-        In the prediction's shape, or under its index or its ids.
+        In the prediction's shape, or under its index or its ids. A categorical truth gives a
+        categorical with the same categories.
 
     See Also
     --------
@@ -63,40 +70,52 @@ def relabel(
     ['a', 'a', 'a', 'b', 'b']
     """
     one_of("majority", "matching").check("relabel", "method", method)
+    _SHARE.check("relabel", "min_share", min_share)
     rules = options if "missing" in options else {"missing_true": "drop", **options}
-    items = _Items.of(labels_true, labels_pred, rules, "relabel")
-    layout, clusters = Layout(items.counted), items.counted.axes[1]
+    columns = _read(labels_true, labels_pred, {**rules, "data": data}, "relabel")
+    counted = count_items(columns)
+    layout, clusters = Layout(counted), counted.axes[1]
+    majority, largest, *_ = layout.table.line_summaries(1)
     if method == "majority":
-        rows = layout.table.line_summaries(1)[0]
-        cols = np.arange(rows.size)
+        rows, cols = majority, np.arange(majority.size)
     else:
         matched = layout.table.best_matching()
         rows, cols = layout.cells[0][matched], layout.cells[1][matched]
-    is_cluster = cols < layout.plain_lines(1)
-    classes, keys = (
-        layout.labels[0][rows[is_cluster]],
-        clusters.coded[line_order(clusters)[cols[is_cluster]]],
+    is_named = (cols < layout.plain_lines(1)) & (
+        (largest / layout.table.sums(1))[cols] >= min_share
     )
+    classes, keys = (
+        layout.labels[0][rows[is_named]],
+        clusters.coded[clusters.order()[cols[is_named]]],
+    )
+    pred = columns.labels["labels_pred"].column
 
     def spread(values: Array) -> Array:
         nothing = _partiscore.Column.from_numbers(np.broadcast_to(np.int8(0), len(pred)))
         return _partiscore.spread(nothing, pred, [np.zeros_like(keys), keys], values, -1)
 
-    pred = items.columns.labels["labels_pred"].column
-    is_whole = items.columns.weights is None and not items.counted.dropped
-    has_all = is_whole and keys.size == len(clusters)
+    categories = counted.axes[0].categories
+    if categories and categories.dtype is not None and columns.is_flat_like("labels_pred"):
+        ranks = category_ranks(classes, categories)
+        codes = spread(np.where(ranks < len(categories.labels), ranks, -1))
+        return as_categorical(columns.like_source(codes, "labels_pred"), categories.dtype)
+    has_all = columns.weights is None and not counted.dropped and keys.size == len(clusters)
     if has_all and classes.dtype.kind != "O" and classes.dtype.itemsize == 8:
-        return items.as_prediction(spread(classes.view(np.int64)).view(classes.dtype))
+        return columns.like_source(
+            spread(classes.view(np.int64)).view(classes.dtype), "labels_pred"
+        )
     positions = spread(np.arange(keys.size))
     if not has_all and positions.min(initial=0) < 0:
         gap = {"f": np.nan, "m": "NaT", "M": "NaT"}.get(classes.dtype.kind)
         classes = as_objects(classes) if gap is None else classes
         classes = np.append(classes, np.array([gap], classes.dtype))
-    return items.as_prediction(classes[positions])
+    return columns.like_source(for_frames(classes)[positions], "labels_pred")
 
 
 @checks_keywords(Options)
-def item_agreement(labels_true: Labels, labels_pred: Labels, **options: Unpack[Options]) -> Any:
+def item_agreement(
+    labels_true: Labels, labels_pred: Labels, *, data: Data = None, **options: Unpack[Options]
+) -> Any:
     """How well each item's cluster agrees with its class, up to 1.
 
     `n / max(a, b)`: the items that are in both, over the size of the larger.
@@ -107,7 +126,7 @@ def item_agreement(labels_true: Labels, labels_pred: Labels, **options: Unpack[O
     ----------
     labels_true, labels_pred : array-like or dict
         The labels of the same items.
-    **options
+    data, **options
         As for `Contingency`.
 
     Returns
@@ -124,32 +143,14 @@ def item_agreement(labels_true: Labels, labels_pred: Labels, **options: Unpack[O
     >>> ps.item_agreement([0, 0, 1, 1], [0, 0, 1, 2])
     array([1. , 1. , 0.5, 0.5])
     """
-    items = _Items.of(labels_true, labels_pred, options, "item_agreement")
-    table, (true, pred) = items.counted.table, items.columns.labels.values()
-    keys = [
-        axis.coded[lines] for axis, lines in zip(items.counted.axes, table.cells()[:2], strict=True)
-    ]
-    bits = _partiscore.spread(
-        true.column, pred.column, keys, table.agreements().view(np.int64), _NAN_BITS
-    )
-    return items.as_prediction(bits.view(np.float64))
+    columns = _read(labels_true, labels_pred, {**options, "data": data}, "item_agreement")
+    counted, (true, pred) = count_items(columns), columns.labels.values()
+    table = counted.table
+    keys = [axis.coded[lines] for axis, lines in zip(counted.axes, table.cells()[:2], strict=True)]
+    agreements = table.agreements().view(np.int64)
+    bits = _partiscore.spread(true.column, pred.column, keys, agreements, _NAN_BITS)
+    return columns.like_source(bits.view(np.float64), "labels_pred")
 
 
-class _Items(NamedTuple):
-    """A table whose lines keep their keys, with the items that it was counted from."""
-
-    counted: LabelledTable
-    columns: Columns
-
-    @classmethod
-    def of(
-        cls, labels_true: Labels, labels_pred: Labels, options: Mapping[str, Any], function: str
-    ) -> _Items:
-        sources = {"labels_true": labels_true, "labels_pred": labels_pred}
-        request = Request.of(sources, options, function)
-        columns = read_columns(request._replace(sources=computed(request.sources)))
-        (batch,) = warning_of_mistakes(count_columns(columns), request)
-        return cls(batch.tables[0], columns)
-
-    def as_prediction(self, values: Array) -> Any:
-        return self.columns.like_source(values, "labels_pred")
+def _read(true: Labels, pred: Labels, options: Mapping[str, Any], function: str) -> Columns:
+    return read_items(Request.of({"labels_true": true, "labels_pred": pred}, options, function))

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from partiscore import _partiscore
 from partiscore._counting.dispatch import count_batches
-from partiscore._counting.labelled import Axis
 from partiscore._counting.summary import needing_cells, scores_in_engine
 from partiscore._counting.sums import Union
 from partiscore._counting.tables import Batch
-from partiscore._inputs.containers import is_array
-from partiscore._inputs.forms import Array, as_objects
+from partiscore._inputs.axis import Axis
+from partiscore._inputs.contract import no_items_error
+from partiscore._inputs.forms import Array, with_gaps
 from partiscore._inputs.request import BY, Request
 from partiscore._inputs.runs import read_runs
 from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
 from partiscore._results.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
-from partiscore._support.aliases import Clusterings, Labels
-from partiscore._support.keywords import Options, Unpack, checks_keywords
-from partiscore._support.kinds import is_frame
-from partiscore._support.options import invalid
+from partiscore._support.aliases import Clusterings, Data, Labels
+from partiscore._support.keywords import Options, checks_keywords
 from partiscore._support.progress import progress_bar
-from partiscore._support.warn import PendingWarnings
-from partiscore._table.contingency import nothing_left
-from partiscore._table.layout import line_order
 
 _FUNCTION = "compare_many"
 
@@ -37,7 +32,6 @@ class _Scored(NamedTuple):
 
     groups: Axis | None
     n_predictions: int
-    had_items: bool
     is_fractional: bool
     n_samples: Array
     n_clusters: Array
@@ -50,7 +44,7 @@ def compare_many(
     predictions: Clusterings,
     measures: Measures = None,
     *,
-    data: Any = None,
+    data: Data = None,
     by: Labels | None = None,
     progress: bool | None = None,
     **options: Unpack[Options],
@@ -70,9 +64,10 @@ def compare_many(
         As for `compare`. The default is ARI, AMI, homogeneity, completeness, V-measure, and pair
         precision, recall and F.
     data : data frame, optional
-        A frame of pandas, Polars, PyArrow or Dask, a dict of columns, or a table in DuckDB, Spark
-        or Ibis. The labels, `by` and `sample_weight` are then names of its columns, and
-        `predictions` is a list of names, or a dict from the name of each row to one.
+        A frame, an `AnnData`, a dict of columns, or a table in DuckDB, Spark or Ibis. The labels,
+        `by` and `sample_weight` are then names of its columns. `predictions` is a name, a pattern
+        such as "leiden_*", a list of those, or a dict from the name of each row to a column's.
+        `by` may be a list of names, whose groups are tuples.
     by : array-like or dict, optional
         The group of each item, such as its batch. `missing` applies to it too: "drop" leaves out
         the items without a group, and "label" or "singletons" makes them the last group.
@@ -102,12 +97,8 @@ def compare_many(
     fine                4           3  0.5714  0.8000
     """
     chosen = choose_all(measures, _FUNCTION, DEFAULT_MEASURES)
-    if data is not None and not isinstance(predictions, Mapping):
-        predictions = _by_their_names(predictions)
-    keys, named = read_runs(predictions, _FUNCTION, "predictions")
-    if not keys or (data is None and any(map(np.isscalar, named.values()))):
-        rule = "a list or dict of clusterings; for one, use compare"
-        raise invalid(_FUNCTION, "predictions", rule, predictions)
+    taken = [labels_true, by, options.get("sample_weight")]
+    keys, named = read_runs(predictions, _FUNCTION, "predictions", data, taken)
     sources = {"labels_true": labels_true, **named, **({} if by is None else {BY: by})}
     request = Request.of(sources, {**options, "progress": progress, "data": data}, _FUNCTION)
 
@@ -128,45 +119,36 @@ def score_predictions(
     n_samples = np.concatenate([each.n_samples for each in scored])
     n_clusters = np.concatenate([each.n_clusters for each in scored])
     scores = [np.concatenate([each.scores[key] for each in scored]) for key in chosen]
-    if scored[-1].had_items:
-        if not n_samples.any():
-            raise nothing_left()
-        for column in scores:
-            column[n_samples == 0] = np.nan
-    columns = _row_names(keys, scored)
+    if not n_samples.any():
+        raise no_items_error()
+    for column in scores:
+        column[n_samples == 0] = np.nan
+    row_names = _row_names(keys, scored)
+    columns = dict(row_names)
     columns["n_samples"] = n_samples if is_fractional else n_samples.astype(np.int64)
     columns["n_clusters"] = n_clusters.astype(np.int64)
-    return board_of(columns, chosen, scores)
-
-
-def _by_their_names(predictions: Any) -> dict[Any, Any]:
-    is_several = isinstance(predictions, Iterable) and not isinstance(predictions, str)
-    names = list(predictions) if is_several and not is_frame(predictions) else [predictions]
-    if not all(isinstance(name, Hashable) and not is_array(name) for name in names):
-        raise invalid(_FUNCTION, "predictions", "a list of names of columns of data", predictions)
-    return {name: name for name in names}
+    return board_of(columns, list(row_names), chosen, scores)
 
 
 def _scored(
     request: Request, chosen: Mapping[str, Chosen], measures: Measures
 ) -> Iterator[_Scored]:
-    slow = [each.entry.name for each in chosen.values() if each.entry.spec.needs_cells]
-    pending = PendingWarnings()
+    specs, formulas = [x.entry.spec for x in chosen.values()], [x.formula for x in chosen.values()]
+    keys = list(chosen)
+    slow = [spec.name for spec in specs if spec.needs_cells]
     for part in request.each_prediction() if request.frame else [request]:
-        if found := scores_in_engine(part, chosen.values()):
+        if found := scores_in_engine(part, specs, formulas):
             summary, (totals, _, clusters, *scores) = found
-            pending |= summary.pending.about_one_table()
-            by_key = dict(zip(chosen, scores, strict=True))
-            yield _Scored(summary.groups, 1, True, False, totals, clusters, by_key)
+            by_key = {key: x for key, x in zip(keys, scores, strict=True) if key in chosen}
+            yield _Scored(summary.groups, 1, False, totals, clusters, by_key)
             continue
         for batch in count_batches(needing_cells(part, slow)):
             if is_fractional := any(each.table.fractional for each in batch.tables):
                 chosen = for_fractions(chosen, measures)
-            groups = None if batch.groups is None else batch.groups.take(line_order(batch.groups))
+            groups = None if batch.groups is None else batch.groups.take(batch.groups.order())
             totals, _, clusters, *scores = _score(batch, groups, chosen)
-            facts = len(batch.tables), batch.tables[0].had_items, is_fractional
+            facts = len(batch.tables), is_fractional
             yield _Scored(groups, *facts, totals, clusters, dict(zip(chosen, scores, strict=True)))
-    pending.warn()
 
 
 def _score(batch: Batch, groups: Axis | None, chosen: Mapping[str, Chosen]) -> list[Array]:
@@ -185,9 +167,7 @@ def _score(batch: Batch, groups: Axis | None, chosen: Mapping[str, Chosen]) -> l
 
 def _row_names(keys: list[Any], scored: list[_Scored]) -> dict[str, Array]:
     labels = [
-        np.where(groups.missing, np.array(None), as_objects(groups.values))
-        if groups.missing.any()
-        else groups.values
+        with_gaps(groups.values, groups.missing)
         for groups, n_predictions, *_ in scored
         if groups is not None
         for _ in range(n_predictions)

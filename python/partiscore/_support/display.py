@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 import html
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(label: object) -> str:
+    """On one line, with escapes for what would steer a terminal or spoil an SVG."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(str(label).split()))
 
 
 class Grid(NamedTuple):

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeVar
+from typing import Literal, Self
 
-Topic = Literal["missing", "indexes", "nothing left", "other"]
+Topic = Literal[
+    "abstention",
+    "fraction",
+    "image",
+    "mask",
+    "minus one",
+    "missing",
+    "missing truth",
+    "nothing left",
+    "other",
+]
 """The faults whose way out depends on what was called."""
-Error = TypeVar("Error", bound="ArgumentError")
 
 
 class ArgumentError(ValueError):
@@ -17,14 +26,14 @@ class ArgumentError(ValueError):
 
     @classmethod
     def of(
-        cls: type[Error],
+        cls,
         argument: str,
         problem: str,
         way_out: str = "",
         topic: Topic = "other",
         wording: str = "{} {}; {}",
-    ) -> Error:
-        error = cls(wording.format(argument, problem, way_out))
+    ) -> Self:
+        error = cls(wording.format(argument, problem, way_out).rstrip("; "))
         error.argument, error.problem, error.way_out = argument, problem, way_out
         error.topic = topic
         return error

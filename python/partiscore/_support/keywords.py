@@ -4,19 +4,11 @@ from __future__ import annotations
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, cast
+from typing import Any, Literal, TypedDict, TypeVar, cast
 
 from partiscore._support.aliases import LabelOrList, Weights
 from partiscore._support.spelling import suggestion
-
-if sys.version_info >= (3, 11):
-    from typing import Unpack as Unpack
-elif TYPE_CHECKING:
-    from typing_extensions import Unpack as Unpack
-else:
-    Unpack = list  # on Python 3.10 it only has to take a subscript
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,23 +18,38 @@ Mean = Literal["min", "geometric", "arithmetic", "max"]
 Bound = Literal["min", "geometric", "arithmetic", "max", "joint"]
 
 
-class TruthOptions(TypedDict, total=False):
-    """The options of `Contingency` that need no predicted labels."""
-
-    missing: Missing
-    missing_true: Missing | None
+class _OfTheTruth(TypedDict, total=False):
     ignore_true: LabelOrList
     noise_true: LabelOrList
     align: Align
     sample_weight: Weights
+    image: bool
 
 
-class Options(TruthOptions, total=False):
+class _OfThePrediction(TypedDict, total=False):
+    ignore_pred: LabelOrList
+    noise_pred: LabelOrList
+
+
+class TruthOptions(_OfTheTruth, total=False):
+    """The options of `Contingency` that need no predicted labels."""
+
+    missing: Missing
+    missing_true: Missing | None
+
+
+class Options(TruthOptions, _OfThePrediction, total=False):
     """The options of `Contingency`."""
 
     missing_pred: Missing | None
-    ignore_pred: LabelOrList
-    noise_pred: LabelOrList
+
+
+class EntityOptions(_OfTheTruth, _OfThePrediction, total=False):
+    """The same, where a side may also lack an item."""
+
+    missing: Missing | Literal["absent"]
+    missing_true: Missing | Literal["absent"] | None
+    missing_pred: Missing | Literal["absent"] | None
 
 
 class MeasureOptions(TypedDict, total=False):
@@ -82,7 +89,7 @@ def checks_keywords(shared: Any = None) -> Callable[[Function], Function]:
 
 
 def _advice(keyword: str, allowed: Collection[str]) -> str:
-    if keyword in Options.__optional_keys__:
+    if keyword in Options.__optional_keys__ or keyword == "data":
         if "ignore_true" in allowed:
             return "; it has no predicted labels for that option to apply to"
         if "labels_pred" in allowed:

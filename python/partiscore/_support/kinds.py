@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from typing import Any, TypeGuard
+
+Guard = Callable[[object], TypeGuard[Any]]
+"""Past one, a value has the attributes of its library, whose types need not be installed."""
 
 _REMEMBERED_TYPES = 64
 
 
-def _instance_of(**classes: str) -> Callable[[object], bool]:
+def _instance_of(**classes: str) -> Guard:
     """Each keyword is a module, with `__` for a dot, and its value names some of its classes."""
     wanted = [(module.replace("__", "."), names.split()) for module, names in classes.items()]
 
     known: dict[type, bool] = {}
 
-    def is_instance(value: object) -> bool:
+    def is_instance(value: object) -> TypeGuard[Any]:
         if (answer := known.get(type(value))) is None:
             if len(known) >= _REMEMBERED_TYPES:
                 known.clear()
@@ -28,6 +32,7 @@ def _instance_of(**classes: str) -> Callable[[object], bool]:
     return is_instance
 
 
+is_anndata = _instance_of(anndata="AnnData")
 is_frame = _instance_of(pandas="DataFrame", polars="DataFrame", pyarrow="Table RecordBatch")
 is_igraph = _instance_of(igraph="Graph")
 is_masked_array = _instance_of(numpy__ma="MaskedArray")
@@ -49,8 +54,10 @@ is_pandas_sparse = _instance_of(pandas__arrays="SparseArray")
 is_category_type = _instance_of(pandas="CategoricalDtype", polars="Enum")
 
 is_polars_series = _instance_of(polars="Series")
+is_polars_enum_type = _instance_of(polars="Enum")
 is_polars_object_type = _instance_of(polars="Object")
 is_pyarrow_column = _instance_of(pyarrow="Array ChunkedArray")
+is_pyarrow_dictionary_type = _instance_of(pyarrow="DictionaryType")
 is_pyarrow_scalar = _instance_of(pyarrow="Scalar")
 is_pyarrow_table = _instance_of(pyarrow="Table RecordBatch")
 

@@ -65,4 +65,14 @@ LEVEL = real("(0.0, 1.0)", lambda x: 0 < x < 1)
 MEAN = one_of("min", "geometric", "arithmetic", "max")
 BOUND = one_of("min", "geometric", "arithmetic", "max", "joint")
 MISSING = one_of("raise", "drop", "label", "singletons")
+MISSING_OR_ABSENT = one_of("raise", "drop", "label", "singletons", "absent")
 ALIGN = one_of("position", "id").or_none()
+
+
+def generator_of(random_state: Any, function: str) -> np.random.Generator:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    elif not isinstance(random_state, np.random.Generator):
+        rule = Rule("a non-negative int, a Generator, a RandomState", integer(0).accepts)
+        rule.or_none().check(function, "random_state", random_state)
+    return np.random.default_rng(random_state)

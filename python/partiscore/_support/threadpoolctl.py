@@ -1,28 +1,22 @@
-"""Makes the threads known to threadpoolctl, whenever that is imported, without importing it."""
+"""Makes the threads known to threadpoolctl, without importing it."""
 
 from __future__ import annotations
 
-import importlib.util
+import functools
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 from typing import Any
 
 from partiscore import _partiscore
 
 
 def announce_threads() -> None:
-    if (threadpoolctl := sys.modules.get("threadpoolctl")) is not None:
+    """threadpoolctl has no entry points, so this is tried at import and at each general call."""
+    if hasattr(threadpoolctl := sys.modules.get("threadpoolctl"), "register"):
         _register(threadpoolctl)
-    else:
-        sys.meta_path.insert(0, _ImportWatcher())
 
 
+@functools.cache
 def _register(threadpoolctl: Any) -> None:
-    if not hasattr(threadpoolctl, "register"):  # before 3.2
-        return
-
     class Controller(threadpoolctl.LibController):  # type: ignore[misc]
         user_api = internal_api = "partiscore"
         filename_prefixes = ("_partiscore",)
@@ -37,32 +31,3 @@ def _register(threadpoolctl: Any) -> None:
             return _partiscore.VERSION
 
     threadpoolctl.register(Controller)
-
-
-class _ImportWatcher:
-    """threadpoolctl has no entry points, so this waits for its import, and then leaves."""
-
-    _searching = False
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if name != "threadpoolctl" or self._searching:
-            return None
-        self._searching = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._searching = False
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-
-            def execute_and_register(module: ModuleType) -> None:
-                execute(module)
-                if module.__name__ == name:
-                    _register(module)
-                    # A new list, since another thread's import may be walking the old one.
-                    sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
-
-            spec.loader.exec_module = execute_and_register  # type: ignore[method-assign]
-        return spec

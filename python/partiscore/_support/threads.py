@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-import warnings
 
 from partiscore import _partiscore
 from partiscore._support.options import Rule, integer
@@ -39,11 +39,6 @@ def set_threads_from_environment() -> None:
     for variable in ("PARTISCORE_NUM_THREADS", "OMP_NUM_THREADS"):
         # OpenMP takes a list, with one number for each level of nesting.
         setting = os.environ.get(variable, "").partition(",")[0].strip()
-        if not setting:
-            continue
-        try:
-            return set_num_threads(int(setting))
-        except ValueError:
-            message = f"{variable}={setting!r} is ignored; it must be {_THREADS.description}"
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
-    return None
+        with contextlib.suppress(ValueError):
+            set_num_threads(int(setting))
+            return

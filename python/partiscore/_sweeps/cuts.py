@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from partiscore._inputs.columns import Columns, read_columns
+from partiscore._counting.items import read_items
+from partiscore._inputs.columns import Columns
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.linkage import Linkage, read_linkage
 from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures
 from partiscore._partiscore import Truth
 from partiscore._results.scoreboard import Scoreboard
-from partiscore._support.aliases import Labels
-from partiscore._support.keywords import TruthOptions, Unpack, checks_keywords
+from partiscore._support.aliases import Data, Labels
+from partiscore._support.errors import ArgumentError
+from partiscore._support.keywords import TruthOptions, checks_keywords
 from partiscore._support.options import invalid
 from partiscore._sweeps.merges import choose_for_sweep, listed_rows, sweep, truth_of
 
@@ -27,6 +29,7 @@ def compare_cuts(
     measures: Measures = None,
     *,
     n_clusters: Any = None,
+    data: Data = None,
     progress: bool | None = None,
     **options: Unpack[TruthOptions],
 ) -> Scoreboard:
@@ -46,6 +49,8 @@ def compare_cuts(
         As for `compare_many`. A measure with no running update needs `n_clusters`.
     n_clusters : int or list of int, optional
         The cuts to score. By default, all from N clusters down to 1.
+    data : data frame, optional
+        A frame or an `AnnData`. `labels_true` and `sample_weight` are then names of its columns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
@@ -74,7 +79,10 @@ def compare_cuts(
     """
     chosen = choose_for_sweep(measures, "compare_cuts", "n_clusters", n_clusters)
     tree = read_linkage(linkage)
-    truth, n_items = _leaves(labels_true, tree, options, "compare_cuts"), tree.heights.size + 1
+    truth, n_items = (
+        _leaves(labels_true, tree, {**options, "data": data}, "compare_cuts"),
+        tree.heights.size + 1,
+    )
     counts = np.arange(n_items, 0, -1)
     if n_clusters is not None:
         listed = listed_rows(n_clusters, "n_clusters")
@@ -89,7 +97,7 @@ def compare_cuts(
 
 @checks_keywords(TruthOptions)
 def dendrogram_purity_score(
-    labels_true: Labels, linkage: Any, **options: Unpack[TruthOptions]
+    labels_true: Labels, linkage: Any, *, data: Data = None, **options: Unpack[TruthOptions]
 ) -> float:
     """How well a whole tree keeps the classes together, up to 1.
 
@@ -100,7 +108,7 @@ def dendrogram_purity_score(
 
     Parameters
     ----------
-    labels_true, linkage, **options
+    labels_true, linkage, data, **options
         As for `compare_cuts`. Weights must be whole.
 
     Returns
@@ -123,7 +131,9 @@ def dendrogram_purity_score(
     0.8333...
     """
     tree = read_linkage(linkage)
-    return tree.merges.purity(_leaves(labels_true, tree, options, "dendrogram_purity_score"))
+    return tree.merges.purity(
+        _leaves(labels_true, tree, {**options, "data": data}, "dendrogram_purity_score")
+    )
 
 
 def _leaves(labels_true: Labels, tree: Linkage, options: Mapping[str, Any], function: str) -> Truth:
@@ -131,22 +141,21 @@ def _leaves(labels_true: Labels, tree: Linkage, options: Mapping[str, Any], func
     n_leaves = tree.heights.size + 1
     if request.align == "id":
         leaves = {"the leaves of linkage": Groups(np.arange(n_leaves), np.array([n_leaves]), None)}
-        joined = read_columns(request._replace(sources={**leaves, **request.sources}))
+        joined = read_items(request._replace(sources={**leaves, **request.sources}))
         order = joined.restore(np.arange(joined.n_items), 0)
         if order.size < joined.n_items:
-            raise ValueError(
-                f"the ids of labels_true must be the leaves' numbers, from 0 to {n_leaves - 1}; "
-                "pass its labels as a list, in the order of the leaves"
-            )
+            problem = f"must be the leaves' numbers, from 0 to {n_leaves - 1}"
+            way_out = "pass its labels as a list, in the order of the leaves"
+            raise ArgumentError.of("the ids of labels_true", problem, way_out)
         labels = {"labels_true": joined.labels["labels_true"].take(order)}
         weights = None if joined.weights is None else joined.weights[order]
         unweighted = None if joined.unweighted is None else joined.unweighted[order]
         columns = Columns(request, labels, weights, unweighted=unweighted)
     else:
-        columns = read_columns(request)
+        columns = read_items(request)
     if (n_items := columns.n_items) != n_leaves:
-        raise ValueError(
-            f"linkage has {n_leaves - 1} rows, which join {n_leaves} items, but labels_true has "
-            f"{n_items}; pass the full tree of the same items"
+        problem = (
+            f"has {n_leaves - 1} rows, which join {n_leaves} items, but labels_true has {n_items}"
         )
+        raise ArgumentError.of("linkage", problem, "pass the full tree of the same items")
     return truth_of(columns)

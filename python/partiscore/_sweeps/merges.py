@@ -9,11 +9,13 @@ import numpy as np
 
 from partiscore._counting.items import encode
 from partiscore._inputs.columns import Columns
+from partiscore._inputs.containers import not_flat
 from partiscore._inputs.counts import blaming, read_scores
 from partiscore._inputs.forms import Array
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
 from partiscore._partiscore import Merges, Truth
 from partiscore._results.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
+from partiscore._support.errors import ArgumentError
 from partiscore._support.progress import share_bar
 
 
@@ -23,23 +25,21 @@ def choose_for_sweep(
     chosen = choose_all(measures, function, DEFAULT_MEASURES)
     slow = [each.entry.name for each in chosen.values() if not each.entry.spec.has_running_update]
     if slow and rows is None:
-        raise ValueError(
-            f"{slow[0]} has no running update, and needs a fresh count for each row; "
-            f"list the rows that you want in {option}="
-        )
+        problem = "has no running update, and needs a fresh count for each row"
+        raise ArgumentError.of(slow[0], problem, f"list the rows that you want in {option}=")
     return chosen
 
 
 def listed_rows(given: Any, name: str) -> Array:
     values = read_scores([given] if np.isscalar(given) else given, name)
     if np.isnan(values).any():
-        raise ValueError(f"{name} is NaN or missing at position {np.isnan(values).argmax()}")
+        raise ArgumentError.of(name, f"is NaN or missing at position {np.isnan(values).argmax()}")
     return values
 
 
 def truth_of(columns: Columns) -> Truth:
     if len(columns.shape) > 1:
-        raise ValueError(f"labels_true must be 1D: shape is {columns.shape!r}; flatten it")
+        raise not_flat("labels_true", columns.shape)
     (encoded,) = encode(columns)
     with blaming("sample_weight"):
         return Truth(encoded, columns.weights)
@@ -64,4 +64,4 @@ def sweep(
     if not np.array_equal(stops, made):
         stop_of_row = (is_stop.cumsum() - 1)[made]
         scores = [column[stop_of_row] for column in scores]
-    return board_of(rows, chosen, scores)
+    return board_of(rows, list(rows)[:1], chosen, scores)

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from partiscore._inputs.columns import check_indexes, read_columns
-from partiscore._inputs.containers import check_shapes
-from partiscore._inputs.counts import read_scores
-from partiscore._inputs.lazy import computed
-from partiscore._inputs.positions import check_positions, find_ids, read_positions
-from partiscore._inputs.request import WITHOUT_OPTIONS, Request
+from partiscore._counting.items import read_items
+from partiscore._inputs.join import ids_of
+from partiscore._inputs.positions import check_positions, find_ids, read_pairs, read_positions
+from partiscore._inputs.request import Request
 from partiscore._measures.naming import Measures
 from partiscore._partiscore import Merges
 from partiscore._results.scoreboard import Scoreboard
-from partiscore._support.aliases import Labels
-from partiscore._support.keywords import TruthOptions, Unpack, checks_keywords
+from partiscore._support.aliases import Data, Labels
+from partiscore._support.keywords import TruthOptions, checks_keywords
+from partiscore._support.options import invalid
 from partiscore._sweeps.merges import choose_for_sweep, listed_rows, sweep, truth_of
+
+_FOR_IDS = "give labels_true as a dict, or as a Series with align='id'"
+_FOR_STRANGERS = "add it there, with None if its label is unknown, and choose missing='drop'"
 
 
 @checks_keywords(TruthOptions)
@@ -29,6 +31,7 @@ def compare_thresholds(
     measures: Measures = None,
     *,
     thresholds: Any = None,
+    data: Data = None,
     progress: bool | None = None,
     **options: Unpack[TruthOptions],
 ) -> Scoreboard:
@@ -52,6 +55,8 @@ def compare_thresholds(
     thresholds : float or list of float, optional
         The thresholds to score. By default, every distinct score from the highest down. They are
         compared at the precision of the scores, as in NumPy's `scores >= 0.7`.
+    data : data frame, optional
+        A frame or an `AnnData`. `labels_true` and `sample_weight` are then names of its columns.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
@@ -75,28 +80,19 @@ def compare_thresholds(
     """
     function = "compare_thresholds"
     chosen = choose_for_sweep(measures, function, "thresholds", thresholds)
-    request = Request.of({"labels_true": labels_true}, options, function)
-    given = dict(computed({**request.sources, "left": left, "right": right, "scores": scores}))
-    ends = {end: given.pop(end) for end in ("left", "right")}
-    if request.align != "position":
-        check_indexes({**ends, "scores": given["scores"]}, WITHOUT_OPTIONS)
-    strengths = read_scores(given.pop("scores"), "scores")
-    columns = read_columns(request._replace(sources=given))
+    request = Request.of({"labels_true": labels_true}, {**options, "data": data}, function)
+    ends, strengths = read_pairs(left, right, scores, request.align == "position")
+    if strengths is None:
+        raise invalid(function, "scores", "a number for each pair", scores)
+    columns = read_items(request)
     truth, n_items = truth_of(columns), columns.n_items
+    source = columns.request.sources["labels_true"]
     if columns.places is None:
-        positions = [read_positions(source, name, n_items) for name, source in ends.items()]
+        positions = [read_positions(x, name, n_items, _FOR_IDS) for name, x in ends.items()]
         if request.align is None:
-            check_positions(given["labels_true"], positions).warn()
+            check_positions(source, positions)
     else:
-        positions = find_ids(given["labels_true"], ends, columns.places[0])
-    check_shapes(
-        {"left": positions[0].shape, "right": positions[1].shape, "scores": strengths.shape}
-    )
-    if np.isnan(strengths.max(initial=0)):
-        raise ValueError(
-            f"scores is NaN or missing in row {np.isnan(strengths).argmax()}; leave that pair out"
-        )
-
+        positions = find_ids(ids_of(source), "labels_true", ends, columns.places[0], _FOR_STRANGERS)
     merges, levels, made = Merges.of_pairs(
         n_items, positions, np.require(strengths, np.float64, ["C", "A"])
     )

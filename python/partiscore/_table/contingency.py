@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from numpy.typing import NDArray
 
@@ -12,7 +11,7 @@ from partiscore._counting.dispatch import count
 from partiscore._counting.labelled import LabelledTable
 from partiscore._counting.sums import Sum, are_equal, stack
 from partiscore._counting.tables import count_columns, count_plain
-from partiscore._inputs.containers import category_order
+from partiscore._inputs.contract import no_items_error
 from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
 from partiscore._inputs.lazy import computed
@@ -20,11 +19,11 @@ from partiscore._inputs.matrix import read_matrix
 from partiscore._inputs.order import gather
 from partiscore._inputs.request import WITH_OPTIONS, Advice, Request
 from partiscore._partiscore import Table
-from partiscore._support.aliases import LabelOrList, Labels, Weights
+from partiscore._support.aliases import Data, LabelOrList, Labels, Weights
 from partiscore._support.display import Grid
-from partiscore._support.errors import ArgumentError, InvalidParameterError
+from partiscore._support.errors import InvalidParameterError
 from partiscore._support.extras import require
-from partiscore._support.keywords import Align, Missing, Options, Unpack, checks_keywords
+from partiscore._support.keywords import Align, Missing, Options, checks_keywords
 from partiscore._support.kinds import is_dask_column
 from partiscore._support.options import invalid
 from partiscore._table.layout import Layout
@@ -54,8 +53,8 @@ class Contingency:
     labels_true, labels_pred : array-like, dict or sequence of sets
         The labels of the same items, in any equal shapes, or the members of each cluster.
     data : data frame, optional
-        A frame of pandas, Polars, PyArrow or Dask, a dict of columns, or a table in DuckDB, Spark
-        or Ibis. The labels and `sample_weight` are then names of its columns.
+        A frame, an `AnnData`, a dict of columns, or a table in DuckDB, Spark or Ibis. The labels
+        and `sample_weight` are then names of its columns.
     missing : {"raise", "drop", "label", "singletons"}
         What becomes of items labelled None, NaN, NaT, NA, null or masked.
     missing_true, missing_pred : the same, optional
@@ -68,6 +67,9 @@ class Contingency:
         How items are paired. Dicts are joined by id. Series whose indexes differ need a choice.
     sample_weight : array-like or dict, optional
         Finite, non-negative frequencies: a weight of 3 counts as three items.
+    image : bool
+        Every entry is an item, even in nested lists, or in an array that has a short axis or is
+        one-hot. Those are otherwise refused.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
 
@@ -89,7 +91,7 @@ class Contingency:
         labels_true: Labels,
         labels_pred: Labels,
         *,
-        data: Any = None,
+        data: Data = None,
         missing: Missing = "raise",
         missing_true: Missing | None = None,
         missing_pred: Missing | None = None,
@@ -99,6 +101,7 @@ class Contingency:
         noise_pred: LabelOrList = None,
         align: Align = None,
         sample_weight: Weights = None,
+        image: bool = False,
         progress: bool | None = None,
     ) -> None:
         options = Options(
@@ -111,6 +114,7 @@ class Contingency:
             noise_pred=noise_pred,
             align=align,
             sample_weight=sample_weight,
+            image=image,
         )
         settings = {**options, "progress": progress, "data": data}
         self._hold(count_two(labels_true, labels_pred, settings))
@@ -123,6 +127,7 @@ class Contingency:
         pred: Any,
         counts: Any,
         *,
+        data: Data = None,
         progress: bool | None = None,
         **options: Unpack[Options],
     ) -> Contingency:
@@ -132,7 +137,7 @@ class Contingency:
         ----------
         true, pred, counts : array-like
             The two labels and the number of items of each row.
-        progress, **options
+        data, progress, **options
             As for `Contingency`, except `sample_weight`.
 
         Examples
@@ -142,16 +147,15 @@ class Contingency:
                [0, 5]])
         """
         if counts is None or options.get("sample_weight") is not None:
-            raise InvalidParameterError(
-                "from_counts takes its weights as counts, and no sample_weight beside them; "
-                "multiply the counts by the weights"
-            )
+            problem = "takes its weights as counts, and no sample_weight beside them"
+            way_out = "multiply the counts by the weights"
+            raise InvalidParameterError.of("from_counts", problem, way_out)
         has_ids = any(is_keyed(each) or is_dask_column(each) for each in (true, pred, counts))
         if options.get("align") == "id" and not has_ids:
             options["align"] = None  # the rows of a table that was joined by id are already paired
-        settings = {**options, "sample_weight": counts, "progress": progress}
+        settings = {**options, "sample_weight": counts, "progress": progress, "data": data}
         request = Request.of({"true": true, "pred": pred}, settings, weights_name="counts")
-        return wrap(count_with_orders(request), cls)
+        return wrap(count(request), cls)
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Contingency:
@@ -233,7 +237,7 @@ class Contingency:
 
     @property
     def true_labels(self) -> NDArray[Any]:
-        """The label of each row: sorted, then `None` for missing, then the singletons."""
+        """The label of each row: by category or sorted, then `None`, then the singletons."""
         return self._layout.labels[0].view()
 
     @property
@@ -369,20 +373,10 @@ def layout_of(table: Contingency) -> Layout:
 
 
 def scorable(table: Contingency) -> Table:
-    """The core's table, unless the options emptied it, which would score as perfect."""
-    labelled = table._labelled
-    if labelled.had_items and not labelled.table.total:
-        raise nothing_left()
-    return labelled.table
-
-
-def nothing_left() -> ArgumentError:
-    way_out = (
-        "check the options and the weights with which they were counted, and that both sides use "
-        "the same ids"
-    )
-    problem = "are left to score: every one was dropped or has no weight"
-    return ArgumentError.of("no items", problem, way_out, "nothing left")
+    """The core's table, unless it is empty, which would score as perfect."""
+    if not (counted := table._labelled.table).total:
+        raise no_items_error()
+    return counted
 
 
 def describe(table: Contingency) -> str:
@@ -401,22 +395,15 @@ def describe_counts(n_samples: float, n_classes: int, n_clusters: int, n_dropped
 
 
 def count_two(
-    true: Labels, pred: Labels, options: Mapping[str, Any], advice: Advice = WITH_OPTIONS
+    true: object, pred: object, options: Mapping[str, Any], advice: Advice = WITH_OPTIONS
 ) -> LabelledTable:
     """The table of `labels_true` and `labels_pred`, under the options of `Contingency`."""
     if not options and (counted := count_plain(true, pred)):
         return counted
     sources = {"labels_true": true, "labels_pred": pred}
-    return count_with_orders(Request.of(sources, options, advice=advice))
+    return count(Request.of(sources, options, advice=advice))
 
 
-def count_with_orders(request: Request) -> LabelledTable:
-    true, pred = (category_order(request.sources[name]) for name in request.policies)
-    counted = count(request)
-    return counted if true is None and pred is None else replace(counted, orders=(true, pred))
-
-
-def count_matrix(matrix: Any, name: str) -> LabelledTable:
-    (batch,) = count_columns(read_matrix(computed({name: matrix})[name], name))
-    batch.tables[0].pending.warn()
-    return replace(batch.tables[0], had_items=False)
+def count_matrix(matrix: Any, name: str, is_like_sklearn: bool = False) -> LabelledTable:
+    (batch,) = count_columns(read_matrix(computed({name: matrix})[name], name, is_like_sklearn))
+    return batch.tables[0]

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._counting.labelled import Axis, LabelledTable
-from partiscore._inputs.forms import Array, as_objects
+from partiscore._counting.labelled import LabelledTable
+from partiscore._inputs.axis import Axis
+from partiscore._inputs.forms import Array, as_objects, for_frames
 from partiscore._inputs.labels import TextDecoder
-from partiscore._inputs.order import gather, sorting_order
+from partiscore._inputs.order import gather, inverse, sorting_order
 from partiscore._partiscore import Table
+from partiscore._support.errors import ArgumentError
 
 _MOST_LINES = 2**32 - 2
 _WORKING_BYTES_PER_CELL = 64
@@ -34,7 +36,7 @@ class Layout:
                 f"a table of shape {self.shape} has too many singletons to list; "
                 "its scores need no list, and ignore_true or ignore_pred leaves them out"
             )
-        return [line_order(axis) for axis in self._source.axes]
+        return [axis.order() for axis in self._source.axes]
 
     @cached_property
     def labels(self) -> list[Array]:
@@ -50,7 +52,7 @@ class Layout:
                 values = values if values.dtype.kind == "O" else as_objects(values)
                 values[axis.missing[order]] = None
             values.flags.writeable = False
-            labels.append(values)
+            labels.append(for_frames(values))
         return labels
 
     @property
@@ -149,31 +151,15 @@ def physical_memory() -> int:
 
 def _cast(counts: Array, dtype: np.dtype[Any]) -> Array:
     if dtype.kind in "iu" and counts.dtype.kind == "f" and (counts % 1).any():
-        raise ValueError(f"dtype={dtype} cannot hold the table's fractions; use dtype=float")
+        raise ArgumentError.of(
+            f"dtype={dtype}", "cannot hold the table's fractions", "use dtype=float"
+        )
     if dtype.kind in "iuf":
         largest = np.finfo(dtype).max if dtype.kind == "f" else np.iinfo(dtype).max
         if (count := float(counts.max(initial=0))) > float(largest):
-            raise ValueError(f"dtype={dtype} cannot hold the count {count:.0f}; use a wider dtype")
+            problem = f"cannot hold the count {count:.0f}"
+            raise ArgumentError.of(f"dtype={dtype}", problem, "use a wider dtype")
     return counts.astype(dtype)
-
-
-def line_order(axis: Axis) -> NDArray[np.intp]:
-    """Sorted labels and then the missing one; after those, the singletons in the same way."""
-    pieces = []
-    for group in (~axis.singletons, axis.singletons):
-        present = np.flatnonzero(group & ~axis.missing)
-        if isinstance(axis.decode, TextDecoder):
-            order = axis.decode.strings.sorting_order(axis.coded[present])
-        else:
-            order = sorting_order(gather(axis.values, present))
-        pieces += [present[order], np.flatnonzero(group & axis.missing)]
-    return np.concatenate(pieces)
-
-
-def inverse(order: NDArray[np.intp]) -> NDArray[np.uint32]:
-    ranks = np.empty(order.size, np.uint32)
-    ranks[order] = np.arange(order.size, dtype=np.uint32)
-    return ranks
 
 
 def _renumber(lines: Array, plain: int) -> Array:

@@ -5,10 +5,12 @@ Version 1 is a dict:
 - `version`: 1
 - `rows`, `cols`: the line of each non-zero cell, as bytes of little-endian uint32
 - `counts`: the count of each, as bytes of little-endian float64
-- `fractional`, `had_items`: bool
+- `fractional`: bool
+- `had_items`: bool, whether any item was counted or dropped; it is not read
 - `dropped`: float
 - `axes`: for rows and for columns, a dict of `dtype` (a NumPy type string, or "object"),
-  `values` (bytes, or a list of objects), `missing` and `singletons` (one byte a line)
+  `values` (bytes, or a list of objects), `missing` and `singletons` (one byte a line),
+  and, only where the labels were categories, `order`: the lines in that order, as uint32
 
 A new version adds a step that turns the previous state into its own, and a fixture to the tests.
 """
@@ -20,9 +22,10 @@ from typing import Any
 
 import numpy as np
 
-from partiscore._counting.labelled import Axis, LabelledTable
+from partiscore._counting.labelled import LabelledTable
+from partiscore._inputs.axis import Axis
 from partiscore._inputs.forms import PLAIN_TYPES, Array, is_missing, object_array
-from partiscore._inputs.labels import from_array
+from partiscore._inputs.labels import Categories, from_array
 from partiscore._inputs.values import has_infinity
 from partiscore._partiscore import Table
 
@@ -44,7 +47,7 @@ def to_state(source: LabelledTable) -> dict[str, Any]:
         "cols": _little_endian(cols).tobytes(),
         "counts": _little_endian(counts).tobytes(),
         "fractional": source.table.fractional,
-        "had_items": source.had_items,
+        "had_items": bool(source.table.total or source.dropped),
         "dropped": source.dropped,
         "axes": [_axis_state(axis) for axis in source.axes],
     }
@@ -79,12 +82,15 @@ def _native(data: object, stored: np.dtype[Any]) -> Array:
 def _axis_state(axis: Axis) -> dict[str, Any]:
     objects = axis.values.dtype.kind == "O"
     values = _little_endian(axis.values)
-    return {
+    state = {
         "dtype": "object" if objects else values.dtype.str,
         "values": values.tolist() if objects else values.tobytes(),
         "missing": axis.missing.tobytes(),
         "singletons": axis.singletons.tobytes(),
     }
+    if axis.categories and axis.categories.labels is not None:
+        state["order"] = axis.order().astype("<u4").tobytes()
+    return state
 
 
 def _read_axis(state: Any) -> Axis:
@@ -104,7 +110,11 @@ def _read_axis(state: Any) -> Axis:
     for is_marked in (False, True):
         _require(np.count_nonzero(missing & (singletons == is_marked)) <= 1, "a label repeats")
         _check_labels(values[~missing & (singletons == is_marked)])
-    return Axis(values, missing, singletons)
+    if "order" not in state:
+        return Axis(values, missing, singletons)
+    order = _native(state["order"], np.dtype("<u4"))
+    _require(np.array_equal(np.sort(order), np.arange(values.size)), "the order lacks a line")
+    return Axis(values, missing, singletons, categories=Categories(values[order[~missing[order]]]))
 
 
 def _check_labels(values: Array) -> None:
@@ -148,7 +158,7 @@ def _read(state: dict[str, Any]) -> LabelledTable:
     _require(table.fractional == fractional, "a table of whole counts has a fraction")
     _require(fractional or dropped.is_integer(), "a table of whole counts dropped a fraction")
     _require(not table.has_repeats(), "a cell repeats")
-    return LabelledTable(table, (true, pred), dropped, had_items)
+    return LabelledTable(table, (true, pred), dropped)
 
 
 def _require(condition: Any, complaint: str) -> None:

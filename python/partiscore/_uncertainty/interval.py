@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import math
-from typing import NamedTuple, cast
+from typing import NamedTuple, Unpack, cast
 
 from partiscore import _partiscore
-from partiscore._counting.items import encode
-from partiscore._inputs.columns import read_columns
+from partiscore._counting.items import encode, read_items
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.request import WITH_OPTIONS, Request
 from partiscore._measures.naming import Named, choose, find
 from partiscore._measures.tables import given_table, table_with_options
-from partiscore._support.aliases import Labels, LabelsOrTable
+from partiscore._support.aliases import Data, Labels, LabelsOrTable
 from partiscore._support.errors import InvalidParameterError
-from partiscore._support.keywords import Options, Unpack, checks_keywords
+from partiscore._support.keywords import Options, checks_keywords
 from partiscore._support.options import LEVEL
 from partiscore._support.progress import share_bar
-from partiscore._support.warn import warn
 from partiscore._table.contingency import Contingency, scorable
 
 _FUNCTION = "confidence_interval"
@@ -45,6 +42,7 @@ def confidence_interval(
     versus: Labels | None = None,
     groups: Labels | None = None,
     confidence_level: float = 0.95,
+    data: Data = None,
     progress: bool | None = None,
     **options: Unpack[Options],
 ) -> Interval:
@@ -71,6 +69,8 @@ def confidence_interval(
         are taken to be independent, and the interval is far too narrow if they are not.
     confidence_level : float
         Between 0 and 1.
+    data : data frame, optional
+        As for `Contingency`. `versus` and `groups` are then names of its columns too.
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
@@ -96,42 +96,32 @@ def confidence_interval(
         labels_pred, measure = None, cast(Named, labels_pred)
     formula = choose(measure, _FUNCTION, "measure").formula
     LEVEL.check(_FUNCTION, "confidence_level", confidence_level)
+    settings = options if data is None else {**options, "data": data}
     if versus is None and groups is None:
-        table = scorable(table_with_options(labels_true, labels_pred, options, _FUNCTION, progress))
+        table = scorable(
+            table_with_options(labels_true, labels_pred, settings, _FUNCTION, progress)
+        )
         with share_bar(progress) as report:
             fields = _partiscore.interval_of_table(table, formula, confidence_level, report)
-        return _checked(fields)
+        return Interval(*fields)
     if given_table(labels_true, labels_pred) or isinstance(versus, Contingency):
-        raise InvalidParameterError(
-            "versus and groups need the labels of the items, which a table no longer has; "
-            "pass labels_true and labels_pred"
-        )
+        problem = "need the labels of the items, which a table no longer has"
+        way_out = "pass labels_true and labels_pred"
+        raise InvalidParameterError.of("versus and groups", problem, way_out)
     others = {"versus": versus, "groups": groups}
     sources = {"labels_true": labels_true, "labels_pred": labels_pred}
     sources |= {name: source for name, source in others.items() if source is not None}
     advice = WITH_OPTIONS if groups is None else _GROUPS_ADVICE
-    request = Request.of(sources, options, _FUNCTION, advice)
+    request = Request.of(sources, settings, _FUNCTION, advice)
     if options.get("missing") != "drop":
-        request = request._replace(policies={**request.policies, "groups": Policy()})
-    columns = read_columns(request._replace(n_sides=len(sources) - (groups is not None)))
+        request = request._replace(
+            policies={**request.policies, "groups": Policy(takes_fractions=True)}
+        )
+    columns = read_items(request._replace(n_sides=len(sources) - (groups is not None)))
     labelings = encode(columns)
     units = None if groups is None else labelings.pop()
     with share_bar(progress) as report, blaming("sample_weight"):
         fields = _partiscore.interval_of_labelings(
             labelings, units, columns.weights, formula, confidence_level, report
         )
-    return _checked(fields)
-
-
-def _checked(fields: list[float]) -> Interval:
-    if math.isnan(fields[1]):
-        warn_of_no_width("the score")
     return Interval(*fields)
-
-
-def warn_of_no_width(subject: str) -> None:
-    warn(
-        f"leaving out any one unit does not change {subject}, as at perfect agreement, so this "
-        "sample cannot show how far that varies; the bounds are NaN",
-        RuntimeWarning,
-    )

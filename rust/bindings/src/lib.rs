@@ -20,7 +20,7 @@ mod _partiscore {
         api::pairwise::pairwise,
         api::runs::{across_groups, cluster_stability, consensus_labels, item_stability},
         api::summary::Summaries,
-        api::sweeps::{Merges, Truth},
+        api::sweeps::{Merges, Truth, components},
         api::table::{Table, count, count_integers, merge},
         convert::treatment_codes,
         input::arrow::read_arrow,

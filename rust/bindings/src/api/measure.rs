@@ -83,6 +83,11 @@ impl Measure {
     fn symmetric(&self) -> bool {
         self.0.is_symmetric()
     }
+
+    #[getter]
+    fn bounds(&self) -> (f64, f64) {
+        self.0.range().into()
+    }
 }
 
 /// The core's measures.

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use super::labeling::EncodedLabels;
 use crate::convert::{Vector, to_numpy, to_vec};
-use crate::runtime::{exception, run_reporting};
+use crate::runtime::{run, run_reporting};
 
 fn cores<'a>(runs: &'a [PyRef<EncodedLabels>]) -> PyResult<Vec<&'a batch::EncodedLabels>> {
     if runs.is_empty() {
@@ -66,11 +66,15 @@ pub fn across_groups<'py>(
     scores: PyReadonlyArray1<'py, f64>,
     predictions: std::num::NonZeroUsize,
     is_lower_better: bool,
+    range: [f64; 2],
     level: f64,
 ) -> PyResult<Vec<(&'static str, Vector<'py, f64>)>> {
+    let (py, scores) = (scores.py(), to_vec(&scores)?);
     let sign = if is_lower_better { 1.0 } else { -1.0 };
-    let rows = stats::across_groups(&to_vec(&scores)?, predictions.get(), sign, level);
-    named_columns(scores.py(), ["mean", "low", "high", "mean_rank"], &rows.map_err(exception)?)
+    let rows = run(py, |runner| {
+        stats::across_groups(&scores, predictions.get(), sign, range, level, runner)
+    })?;
+    named_columns(py, stats::ACROSS_GROUPS, &rows)
 }
 
 fn named_columns<'py, const N: usize>(

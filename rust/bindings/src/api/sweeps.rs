@@ -76,3 +76,13 @@ impl Merges {
         run(py, |runner| merges::dendrogram_purity(&truth.0, &self.0, runner))
     }
 }
+
+/// The connected component of each item, given the two ends of each link.
+#[pyfunction]
+pub fn components<'py>(
+    items: usize,
+    ends: [PyReadonlyArray1<'py, Key>; 2],
+) -> PyResult<Vector<'py, i64>> {
+    let (py, ends) = (ends[0].py(), [ends[0].as_slice()?, ends[1].as_slice()?]);
+    Ok(run(py, |runner| merges::components(items, ends, runner))?.into_pyarray(py))
+}

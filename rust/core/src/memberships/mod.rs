@@ -14,7 +14,7 @@ use crate::{Error, Result, Runner};
 pub const MEMBERSHIP_MEASURES: [&str; 3] = ["fuzzy_ari", "expected_ari", "accuracy"];
 
 /// A row may add up to this, which leaves room for probabilities that were rounded.
-const MOST_IN_A_ROW: f64 = 1.0 + 1e-3;
+const MOST_IN_A_ROW: f64 = 1.05 + 1e-6;
 /// A difference below this share of its terms is rounding.
 const ROUNDING: f64 = 1e-12;
 /// Dense products pay up to so many clusters on both sides, or the second if the input is dense.

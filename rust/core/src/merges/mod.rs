@@ -6,6 +6,6 @@ mod sums;
 mod sweep;
 mod truth;
 
-pub use plan::{Merges, Thresholds};
+pub use plan::{Merges, Thresholds, components};
 pub use sweep::{dendrogram_purity, sweep};
 pub use truth::Truth;

@@ -101,6 +101,28 @@ impl Thresholds {
     }
 }
 
+/// The connected component of each item, numbered in the order of their first items.
+pub fn components(items: usize, ends: [&[Key]; 2], runner: Runner) -> Result<Vec<i64>> {
+    let mut forest = Forest::new(checked_items(items)?)?;
+    for (row, (&left, &right)) in ends[0].iter().zip(ends[1]).enumerate() {
+        runner.check_at(row)?;
+        if (left as u64).max(right as u64) >= items as u64 {
+            return Err(Error::BadRow(row, "has a position out of range"));
+        }
+        forest.link([left as u32, right as u32]);
+    }
+    let (mut labels, mut next) = (memory::collect((0..items).map(|_| -1))?, 0);
+    for item in 0..items {
+        runner.check_at(item)?;
+        let root = forest.root(item as u32) as usize;
+        if labels[root] < 0 {
+            (labels[root], next) = (next, next + 1);
+        }
+        labels[item] = labels[root];
+    }
+    Ok(labels)
+}
+
 fn score_of(key: u64) -> f64 {
     f64::from_bits(if key >> 63 == 1 { key } else { !key ^ 1 << 63 })
 }

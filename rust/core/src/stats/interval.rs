@@ -1,9 +1,8 @@
-//! Student's intervals: from the scores with each unit left out, or from those of several groups.
+//! Student's intervals, from the scores with each unit left out.
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use crate::math::Precise;
-use crate::{Result, memory};
 
 /// Scores that differ by no more than this differ by rounding.
 const ROUNDING: f64 = 1e-14;
@@ -57,7 +56,7 @@ impl Interval {
 }
 
 /// The value that Student's t exceeds with this probability.
-fn student_quantile(tail: f64, freedom: f64) -> f64 {
+pub(crate) fn student_quantile(tail: f64, freedom: f64) -> f64 {
     /// From here on the crate's incomplete beta function loses digits, and Fisher's series about
     /// the normal quantile has them all.
     const NEARLY_NORMAL: f64 = 1000.0;
@@ -75,34 +74,4 @@ fn student_quantile(tail: f64, freedom: f64) -> f64 {
         powers.iter().fold(0.0, |sum, c| sum * z * z + c) / divisor
     };
     z * (1.0 + series.into_iter().fold(0.0, |sum, each| (sum + term(each)) / freedom))
-}
-
-/// For each prediction, its mean over some groups, the bounds of Student's interval, and its mean
-/// rank. `scores` has a row for each group. `sign` is 1 if lower is better, and otherwise -1.
-pub fn across_groups(
-    scores: &[f64],
-    predictions: usize,
-    sign: f64,
-    level: f64,
-) -> Result<Vec<[f64; 4]>> {
-    let groups = (scores.len() / predictions) as f64;
-    let (mut ranks, mut order): (Vec<f64>, _) =
-        (memory::zeroed(predictions)?, memory::collect(0..predictions)?);
-    for row in scores.chunks(predictions) {
-        order.sort_unstable_by(|&a, &b| (sign * row[a]).total_cmp(&(sign * row[b])));
-        let mut passed = 0;
-        for tied in order.chunk_by(|&a, &b| row[a] == row[b]) {
-            tied.iter()
-                .for_each(|&each| ranks[each] += passed as f64 + (tied.len() + 1) as f64 / 2.0);
-            passed += tied.len();
-        }
-    }
-    let quantile = student_quantile((1.0 - level) / 2.0, groups - 1.0);
-    memory::collect(ranks.iter().enumerate().map(|(prediction, ranks)| {
-        let own = || scores.iter().skip(prediction).step_by(predictions);
-        let mean = own().map(|&score| Precise::from(score)).sum::<Precise>().value() / groups;
-        let squares: f64 = own().map(|score| (score - mean).powi(2)).sum();
-        let reach = quantile * (squares / (groups * (groups - 1.0))).sqrt();
-        [mean, mean - reach, mean + reach, ranks / groups]
-    }))
 }

@@ -1,5 +1,6 @@
 //! What measures share. A formula reads these statistics, and never the cells behind them.
 
+mod across;
 pub(crate) mod chance;
 pub(crate) mod description;
 mod entropy;
@@ -14,9 +15,10 @@ mod summary;
 
 use std::ops::BitOr;
 
+pub use across::{ACROSS_GROUPS, across_groups};
 pub use chance::expected_mutual_bounds;
 pub use entropy::{Entropies, Split};
-pub use interval::{Interval, across_groups};
+pub use interval::Interval;
 pub use matching::best_matching;
 pub use of_sizes::SizeStats;
 pub use of_table::{Memo, TableStats};
