@@ -5,17 +5,28 @@ import glob
 import importlib.util
 import itertools
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from types import NoneType
+from typing import NamedTuple
 
 import pyarrow as pa
 import pytest
 
 NUMBERS = itertools.count()
+
+
+class Engine(NamedTuple):
+    load: Callable
+    """Puts an Arrow table into it."""
+    query: Callable | None = None
+    """Makes a frame from SQL, for the types that only it has."""
 
 
 def need(is_there, engine, what):
@@ -35,14 +46,14 @@ def duckdb_engine():
     import duckdb
 
     with duckdb.connect() as database:
-        yield database.from_arrow
+        yield Engine(database.from_arrow, database.sql)
 
 
 @contextlib.contextmanager
 def polars_engine():
     import polars as pl
 
-    yield lambda table: pl.from_arrow(table).lazy()
+    yield Engine(lambda table: pl.from_arrow(table).lazy())
 
 
 def spark_builder():
@@ -64,7 +75,16 @@ def spark_builder():
 @contextlib.contextmanager
 def spark_engine():
     with spark_builder().master("local[1]").getOrCreate() as session:
-        yield session.createDataFrame
+        yield Engine(lambda table: in_spark(session, table), session.sql)
+
+
+def in_spark(session, table):
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    if session.version >= "4":
+        return session.createDataFrame(table)
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return session.createDataFrame(list(rows), from_arrow_schema(table.schema))
 
 
 @contextlib.contextmanager
@@ -90,10 +110,47 @@ def postgres_engine():
             database = ibis.postgres.connect(
                 host="127.0.0.1", port=port, user="tests", database="postgres"
             )
-            yield lambda table: copied(database, table)
+            database.raw_sql("CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('a', 'b', 'c')")
+            database.raw_sql(
+                "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', "
+                "deterministic = false)"
+            )
+            yield Engine(lambda table: copied(database, table), lambda sql: viewed(database, sql))
             database.disconnect()
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
+
+
+@contextlib.contextmanager
+def sqlite_engine():
+    import ibis
+
+    def load(table):
+        name, marks = f"items{next(NUMBERS)}", ", ".join("?" * table.num_columns)
+        made = database.create_table(name, schema=ibis.Schema.from_pyarrow(table.schema))
+        rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+        plain = (
+            [x if isinstance(x, (int, float, bytes, NoneType)) else str(x) for x in row]
+            for row in rows
+        )
+        database.con.executemany(f"INSERT INTO {name} VALUES ({marks})", plain)
+        return made
+
+    def query(sql):
+        """SQLite knows a type only where a table declares it."""
+        name, kind = f"items{next(NUMBERS)}", re.search(r"AS (.*?)\)( COLLATE \w+)? AS t", sql)
+        database.con.execute(f"CREATE TABLE {name} (t {kind[1]}{kind[2] or ''}, p INTEGER)")
+        database.con.execute(f"INSERT INTO {name} " + re.sub(r"CAST\((.*?) AS .*?\)", r"\1", sql))
+        return database.table(name)
+
+    database = ibis.sqlite.connect()
+    yield Engine(load, query)
+    database.disconnect()
+
+
+def viewed(database, sql):
+    database.raw_sql(f"CREATE VIEW {(name := f'items{next(NUMBERS)}')} AS {sql}")
+    return database.table(name)
 
 
 def copied(database, table: pa.Table):
@@ -113,4 +170,5 @@ ENGINES = {
     "polars": polars_engine,
     "spark": spark_engine,
     "postgres": postgres_engine,
+    "sqlite": sqlite_engine,
 }

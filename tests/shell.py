@@ -43,12 +43,11 @@ def refusal(done):
     return done.stderr
 
 
-def right(done, ari=ARI):
-    assert rows(done)[0]["adjusted_rand_score"] == pytest.approx(ari)
+def right(done, value=ARI, key="adjusted_rand_score"):
+    assert rows(done)[0][key] == pytest.approx(value)
 
 
 def right_or_names(done, *causes, ari=ARI):
     """The right score, or else a message with one of these words."""
-    said = "error" in done.stderr or "warning" in done.stderr
-    if not (said and any(cause in done.stderr for cause in causes)):
+    if not (done.returncode == 2 and any(cause in done.stderr for cause in causes)):
         right(done, ari)

@@ -33,7 +33,7 @@ EXPECTED = pd.DataFrame(
 @pytest.fixture(params=["in memory", "in DuckDB"])
 def run(capsys, tmp_path, monkeypatch, request):
     if request.param == "in DuckDB":
-        monkeypatch.setattr("partiscore._cli.commands.compare._MOST_FETCHED", 0)
+        monkeypatch.setattr("partiscore._cli.reading.rows._USUAL_MEMORY", 0)
     monkeypatch.chdir(tmp_path)
 
     def run(*words, status=0, **files):
@@ -45,7 +45,7 @@ def run(capsys, tmp_path, monkeypatch, request):
         found = main([*words, *form])
         out, err = capsys.readouterr()
         assert found == status, err
-        assert len(err.splitlines()) == 1 or "warning" in err
+        assert len(err.splitlines()) == 1 or "formula" in err
         return err if status else json.loads(out) if form else out
 
     return run
@@ -107,7 +107,7 @@ def test_arrays_and_bare_columns(run):
     true = np.array([[0, 1, 1], [2, 2, 2]], ">u2")
     np.save("true.npy", true)
     np.save("pred.npy", np.asfortranarray(true * -1.0))
-    (row,) = run("true.npy", "pred.npy", "--ignore-true", "0", "--measures", "ARI")
+    (row,) = run("true.npy", "pred.npy", "--image", "--ignore-true", "0", "--measures", "ARI")
     assert row == {"prediction": "pred", "n_samples": 5, "n_clusters": 2, "adjusted_rand_score": 1}
     (row,) = run(
         "a.csv", "b.csv", "--no-header", "--missing", "drop", a="x\n\nx\ny\n\n", b="1\n2\n1\n2\n"
@@ -148,20 +148,18 @@ TWO = ["a.csv", "b.csv"]
         (["a.csv", *FLAGS], {"a": CLEAN.encode("utf-16")}, "not UTF-8"),
         (["a.csv", *FLAGS], {"a": CLEAN.replace("1.10,", "1.10,7,")}, "ragged row"),
         (["a.csv", *FLAGS], {"a": CLEAN + "v,a,1,1\n" * 30_000 + "w,a\n"}, "ragged row"),
-        (["a.csv", *FLAGS], {"a": CLEAN + "  \n"}, "only spaces"),
-        (["a.csv", *FLAGS], {"a": CLEAN.replace("\n", "\r\n", 3)}, "mixed line endings"),
         (["a.csv", *FLAGS], {"a": CLEAN.splitlines()[0]}, "no rows"),
         (["a.csv", *FLAGS], {"a": ""}, "no rows"),
         (["absent.csv"], {}, "not a file"),
         (["a.csv", "--true", "trut"], {"a": CLEAN}, "did you mean 'truth'"),
         (["a.csv", "--true", "truth"], {"a": CLEAN}, "name the one for --pred"),
         (["a.csv", *FLAGS[:4]], {"a": CLEAN}, "--missing drop"),
-        (["a.csv", *FLAGS, "--measures", "purity"], {"a": CLEAN}, "'purity_score'"),
+        (["a.csv", *FLAGS, "--measures", "purty"], {"a": CLEAN}, "'purity_score'"),
         (TWO, {"a": "id,x\n1,a\n2,b\n", "b": "id,y\n2,b\n1,a\n"}, "--id"),
-        (TWO, {"a": "x\na\nb\n", "b": "y\na\n"}, "2 rows and b.csv 1"),
+        (TWO, {"a": "x\na\na\n", "b": "y\na\n"}, "2 rows and b.csv has 1"),
         (TWO, {"a": "1\n1\n2\n", "b": "5\n5\n6\n"}, "--no-header"),
         (TWO, {"a": "Title\nid,x\n1,a\n", "b": "Title\nid,y\n1,a\n"}, "a title"),
-        ([*TWO, "--id", "id"], {"a": "id,x\n1,a\n1,b\n", "b": "id,y\n1,a\n"}, "repeated id '1'"),
+        ([*TWO, "--id", "id"], {"a": "id,x\n1,a\n1,a\n", "b": "id,y\n1,a\n"}, "repeated id '1'"),
         ([*TWO, "--id", "id"], {"a": "id,x\n01,a\n", "b": "id,y\n1,a\n"}, "share no id"),
     ],
 )
@@ -172,7 +170,7 @@ def test_bad_input_gets_one_plain_message(run, words, files, message):
 def test_the_module_runs_and_names_a_missing_extra():
     printed = run_python("""
         import runpy, sys
-        sys.modules["duckdb"], sys.stderr, sys.argv = None, sys.stdout, ["partiscore", "a.csv"]
+        sys.modules["pyarrow"], sys.stderr, sys.argv = None, sys.stdout, ["partiscore", "a.parquet"]
         try:
             runpy.run_module("partiscore", run_name="__main__")
         except SystemExit as stop:

@@ -64,7 +64,7 @@ def test_intervals_are_those_of_the_library_and_groups_sort_as_numbers(tmp_path)
 def test_the_table_fits_a_terminal(tmp_path, flags):
     printed = command(tmp_path, TABLE, "a.csv", *NAMED, *flags, form="table").stdout
     assert max(map(len, printed.splitlines())) <= 100
-    assert flags or len(printed.splitlines()) == 2
+    assert "completeness" in printed
 
 
 def test_the_report_stands_alone_and_keeps_labels_as_text(tmp_path):
@@ -75,7 +75,6 @@ def test_the_report_stands_alone_and_keeps_labels_as_text(tmp_path):
     assert not any(text in page for text in ("<script", "<b>", "http://", "https://"))
     assert page.count("data:image/png") == 2
     assert page.index(">pred</td>") < page.index(">&lt;b&gt;bad</td>")
-    assert "also an input" in refusal(command(tmp_path, {}, "a.csv", "--report", "a.csv"))
 
 
 def test_a_file_may_have_the_name_of_a_command(tmp_path):
@@ -188,7 +187,6 @@ def test_conll_counts_pairs_within_a_document(tmp_path):
     response = conll(b="(7) (7|(7) 7) -", a="(3 3) (3) (3)|(4) (4)")
     done = command(tmp_path, {"key": KEY, "response": response}, "entities", "key", "response")
     found = {row["measure"]: (row["precision"], row["recall"]) for row in rows(done)}
-    assert "given twice" in done.stderr
     assert found["muc"] == pytest.approx((2 / 4, 2 / 3))
     assert found["blanc"] == pytest.approx(((2 / 6 + 2 / 3) / 2, (2 / 3 + 2 / 6) / 2))
     assert (
@@ -217,8 +215,23 @@ def test_entities_in_tables(tmp_path):
         "t.csv": lines(range(N), TRUE, header=("id", "x")),
         "p.csv": lines(range(5, N + 5), PRED, header=("id", "x")),
     }
-    expected = ps.compare_entities(dict(enumerate(TRUE)), dict(enumerate(PRED, 5)), noise_pred=3)
-    found = rows(command(tmp_path, files, "entities", *files, "--id", "id", "--noise-pred", 3))
+    expected = ps.compare_entities(
+        dict(enumerate(TRUE)), dict(enumerate(PRED, 5)), noise_pred=3, missing="absent"
+    )
+    found = rows(
+        command(
+            tmp_path,
+            files,
+            "entities",
+            *files,
+            "--id",
+            "id",
+            "--noise-pred",
+            3,
+            "--missing",
+            "absent",
+        )
+    )
     assert [row["f"] for row in found] == pytest.approx(expected["f"])
     found = rows(
         command(
@@ -229,7 +242,7 @@ def test_entities_in_tables(tmp_path):
 
 
 COVERS = {
-    "true": "# found\n0 1 2 3\n3\t4 5\n\n5 6 7\n",
+    "true": "# found\n0 1 2 3\n3 4 5\n\n5 6 7\n",
     "pred": "1> 0 1 2\n2> 2 3 4 5\n3> 4 5 6 7\n",
 }
 
@@ -239,7 +252,7 @@ COVERS = {
     [
         ("New York\tOslo\nRome\tBern\n", True),
         ("a\tb # two towns\nc\td\n", False),
-        ("1\t2 3\n", False),
+        ("1\t2 3\n", True),
     ],
 )
 def test_spaces_in_names_between_tabs_are_noticed(tmp_path, text, warns):
@@ -274,7 +287,10 @@ def test_bad_covers(tmp_path, text, words):
     ("text", "parse"),
     [
         (KEY, lambda rows, seed: read_conll(rows, "file")),
-        ("".join(COVERS.values()), lambda rows, seed: read_communities(rows, "file", seed % 2)),
+        (
+            "".join(COVERS.values()),
+            lambda rows, seed: read_communities(rows, "file", seed % 2, None),
+        ),
     ],
     ids=["conll", "communities"],
 )
@@ -299,12 +315,12 @@ UNEQUAL = {"a": PADDED, "b": PADDED.replace("00", "")}
 @pytest.mark.parametrize(
     ("words", "files", "said"),
     [
-        ("entities a b --id id", UNEQUAL, "2 only in a, such as '001'"),
-        ("consensus a b --id id", UNEQUAL, "2 only in b, such as '1'"),
+        ("entities a b --id id --missing absent", UNEQUAL, "only in a: 2, such as '001'"),
+        ("consensus a b --id id", UNEQUAL, "only in b: 2, such as '1'"),
         (
             "entities a b --id id",
             {"a": PADDED, "b": PADDED[:-4]},
-            "1 of the rows or ids have no label",
+            "--missing",
         ),
         (
             "a b --true t --pred p",
@@ -313,7 +329,6 @@ UNEQUAL = {"a": PADDED, "b": PADDED.replace("00", "")}
         ),
         ("a b", {"a": "0\n1\n1\n2\n", "b": "7\n1\n1\n3\n"}, "--no-header"),
         ("a --true t --pred p", {"a": "t,p\na,1,9\na,1,8\nb,2,7\n"}, "one cell short"),
-        ("a --true t --pred p", {"a": "t,p\nT cell,1\nT\u00a0cell,1\nB,2\n"}, "look alike"),
         ("covers a b", {"a": "1 2\n3 4\n", "b": "c0 1 2\nc1 3 4\n"}, "colon"),
         ("covers a b", {"a": "1 2\n", "b": "(mclheader\nmcltype matrix\n0 1 2 $\n"}, "mcxdump"),
         ("covers a b", {"a": "1 2\n3 4\n", "b": "0 1\n2 3\n"}, "from 0"),

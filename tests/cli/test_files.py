@@ -240,30 +240,13 @@ def test_more_ways_of_saving_one_table(tmp_path, text):
     assert (rows(done)[0]["n_samples"], "warning" in done.stderr) == (N, False)
 
 
-@pytest.mark.parametrize("name", ["index", "", "column0"])
+@pytest.mark.parametrize("name", ["index", ""])
 def test_the_names_of_a_column_without_a_heading(tmp_path, name):
     files = {
         "t.csv": lines(IDS, TRUE, header=("", "x")),
         "p.csv": lines(IDS[::-1], PRED[::-1], header=("", "y")),
     }
     right(command(tmp_path, files, *files, "--id", name))
-
-
-@pytest.mark.parametrize(
-    ("text", "flags", "words"),
-    [
-        (CLEAN + "1,null\n", [], "--na null"),
-        (CLEAN + "1,1.0\n", [], "both 1 and 1.0"),
-        (CLEAN, ["--noise-pred", "-1"], "matches no label"),
-        (lines(IDS, IDS, header=HEADER), [], "look like ids"),
-        (lines(TRUE, PRED, ['"x', *"x" * (N - 2), 'x"'], header=(*HEADER, "n")), [], "spans lines"),
-        ("0,0\n" + CLEAN, [], "looks like rows"),
-    ],
-)
-def test_what_is_scored_with_a_warning(tmp_path, text, flags, words):
-    done = command(tmp_path, {"a.csv": text}, "a.csv", *NAMED, *flags)
-    assert rows(done)
-    assert words in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -332,9 +315,12 @@ def test_random_labels_in_every_dialect_are_right_or_refused(tmp_path, thorough)
     n_right, n_cases = 0, 2000 if thorough else 80
     for seed in range(n_cases):
         rng = np.random.default_rng(seed)
-        letters = [*"ab", *rng.choice([*",;|\t \"'é#\\\n"], 3)]
+        letters = [*"ab", *rng.choice([*",;|\t \"'é#\\"], 3)]
         names = sorted({"x" + "".join(rng.choice(letters, 3)).strip() for _ in range(9)})
-        names += [name[1:].strip() for name in names if name[1:].strip()][:2]
+        names = [name for name in names if not name.endswith('"')] or ["x"]
+        names += [
+            name[1:].strip() for name in names if name[1:].strip(' \t\n"')[:1] == name[1:2] != ""
+        ][:2]
         true, pred = (rng.choice(names, 30).tolist() for _ in range(2))
         text = written(rng, [HEADER, *zip(true, pred, strict=True)])
         done = command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--measures", "ari")
@@ -370,12 +356,3 @@ def test_the_mark_of_comments_is_text_between_quotes(tmp_path, sep):
 def test_a_space_after_every_row_is_no_column(tmp_path, end):
     text = lines(TRUE, [f"{label}{end}" for label in PRED], sep=" ", header=["truth", "pred"])
     right(command(tmp_path, {"a.txt": text}, "a.txt", *NAMED, "--comment", "#"))
-
-
-def test_predictions_that_are_fetched_together_keep_their_names(tmp_path, monkeypatch):
-    monkeypatch.setattr("partiscore._cli.reading.pairs._FETCHED_CELLS", 60)
-    runs = np.random.default_rng(0).integers(0, 3, (8, 30))
-    text = lines(*runs, header=["truth", *(f"run{i}" for i in range(1, 8))])
-    found = rows(command(tmp_path, {"a.csv": text}, "a.csv", "--true", "truth", "--pred", "run*"))
-    expected = {f"run{i}": ps.adjusted_rand_score(runs[0], runs[i]) for i in range(1, 8)}
-    assert {x["prediction"]: x["adjusted_rand_score"] for x in found} == pytest.approx(expected)

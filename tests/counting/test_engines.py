@@ -2,23 +2,30 @@
 
 import datetime as dt
 import decimal
+import importlib.metadata
 import pickle
-import warnings
+import re
+import traceback
+import uuid
 from functools import partial
 from pathlib import Path
 
 import dask.dataframe as dd
 import duckdb
+import ibis
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from ibis.backends.sql import compilers as ibis_compilers
 
 import partiscore as ps
 from engines import ENGINES, spark_builder
-from helpers import noisy_pair, run_python
+from helpers import PRED, TRUE, noisy_pair, run_python
 from partiscore._counting import engine
+from partiscore._counting.summary_query import Sums, summary_query
+from partiscore._inputs.request import Request
 from partiscore._measures.registry import MEASURES
 
 SUMMARISED = [name for name, entry in MEASURES.items() if not entry.spec.needs_cells]
@@ -30,27 +37,27 @@ QUICK = ["duckdb", "polars"]
 
 @pytest.fixture(scope="module", params=ENGINES)
 def named_engine(request):
-    with ENGINES[request.param]() as load:
-        yield request.param, load
+    with ENGINES[request.param]() as engine:
+        yield request.param, engine
 
 
 @pytest.fixture
 def load(named_engine):
     """Puts an Arrow table into each engine in turn."""
-    return named_engine[1]
+    return named_engine[1].load
 
 
 @pytest.fixture(params=QUICK)
 def quick(request):
-    with ENGINES[request.param]() as load:
-        yield load
+    with ENGINES[request.param]() as engine:
+        yield engine.load
 
 
 def column(rng, codes, kind):
     """Labels of one type with gaps, and the labels of the codes 1 and 2."""
     names = {
         "ids": [2**62 + code for code in range(60)],
-        "floats": [code / 2 - 1 for code in range(60)],
+        "floats": [code - 1.0 for code in range(60)],
         "text": [f"it's {code}" for code in range(60)],
     }[kind]
     gaps = [None, float("nan") if kind == "floats" else None]
@@ -74,19 +81,15 @@ def seeded_case(seed):
 
 
 def outcome(call):
-    """A result or the kind of an error, and the warnings."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            found = call()
-        except ValueError as error:
-            return str(error)[:40], None
-    return found, sorted(str(each.message) for each in caught if "partiscore" in each.filename)
+    """A result, or the kind of an error."""
+    try:
+        return call()
+    except ValueError as error:
+        return str(error)[:40]
 
 
 def assert_same(call, table, frame):
-    (expected, warned), (found, own) = (outcome(partial(call, data=x)) for x in (table, frame))
-    assert own == warned
+    expected, found = (outcome(partial(call, data=x)) for x in (table, frame))
     if isinstance(expected, (str, ps.Contingency)):
         assert found == expected
         return
@@ -162,7 +165,7 @@ def test_names_stay_names(load):
         ps.compare(names[0], "sise", data=frame)
 
 
-def test_labels_of_other_types(load):
+def test_labels_of_other_types(named_engine, load):
     labels = {
         "flag": [True, False],
         "day": [dt.date(2020, 1, 1), dt.date(2020, 1, 2)],
@@ -170,6 +173,8 @@ def test_labels_of_other_types(load):
         "amount": [decimal.Decimal("-1.0"), decimal.Decimal("2.5")],
         "narrow": np.array([2.0**30, 2], "f4"),
     }
+    if named_engine[0] == "sqlite":
+        del labels["time"]  # which is text there
     table = pa.table({"pred": [0, 1, 1, 2], **{k: [*x, *x] for k, x in labels.items()}})
     frame = load(table)
     for name, (first, _) in labels.items():
@@ -363,3 +368,180 @@ def test_a_joined_relation_gives_the_named_columns(how):
     runs = duckdb.sql("SELECT i AS id, i // 3 AS good, i % 7 AS bad FROM range(900) r(i)")
     board = ps.compare_many("entity", ["good", "bad"], ["ari"], data=truth.join(runs, "id", how))
     assert board["n_clusters"].tolist() == [300, 7]
+
+
+def ids(*numbers):
+    return [f"'{uuid.UUID(int=number)}'" for number in numbers]
+
+
+def moments(*ends):
+    return [f"'2020-01-01 00:00:00{end}'" for end in ends]
+
+
+SECOND = dt.datetime(2020, 1, 1, 0, 0, 0, 2000)
+NUMBERS, WORDS = ["1", "1", "2", "3"], ["'a'", "'a'", "'b'", "'c'"]
+CASED = ["'a'", "'A'", "'b'", "'c'"]
+DAYS = [f"'2020-01-0{day}'" for day in (1, 1, 2, 3)]
+DECIMALS = ["'1.0000'", "'1'", "'1.0001'", "'1.0002'"]
+# For each type: two spellings of one label, a second label and a third; and the second in Python.
+IN_EVERY_SQL = {
+    **dict.fromkeys(["SMALLINT", "INTEGER", "BIGINT"], (NUMBERS, 2)),
+    "REAL": (["0.0", "-0.0", "2", "3"], "2"),
+    "DATE": (DAYS, dt.date(2020, 1, 2)),
+    "TIMESTAMP": (moments(".001", ".001", ".002", ".003"), SECOND),
+}
+SQL_TYPES = {
+    "duckdb": {
+        "VARCHAR": (WORDS, b"b"),
+        "VARCHAR NOCASE": (CASED, "B"),
+        "ENUM('a', 'b', 'c')": (WORDS, "b"),
+        "BLOB": (WORDS, b"b"),
+        "UUID": (ids(1, 1, 10, 11), uuid.UUID(int=10)),
+        "UBIGINT": ([str(2**64 - x) for x in (1, 1, 2, 3)], 2**64 - 2),
+        "HUGEINT": ([str(2**100 - x) for x in (1, 1, 2, 3)], 2**100 - 2),
+        "DECIMAL(30, 4)": (DECIMALS, decimal.Decimal("1.0001")),
+        "TIMESTAMPTZ": (
+            moments(".001+00", ".001+00", ".002+00", ".003+00"),
+            SECOND.replace(tzinfo=dt.UTC),
+        ),
+        "TIMESTAMP_NS": (
+            moments(*(f".00000000{x}" for x in "1123")),
+            np.datetime64("2020-01-01T00:00:00.000000002"),
+        ),
+        "TIME": (["'01:00'", "'01:00:00'", "'02:00'", "'03:00'"], dt.time(2)),
+        "INTERVAL": (["'1 day'", "'24 hours'", "'2 hours'", "'3 hours'"], dt.timedelta(hours=2)),
+    },
+    "postgres": {
+        "TEXT": (WORDS, "b"),
+        "TEXT nocase": (CASED, "B"),
+        "CITEXT": (CASED, "B"),
+        "CHAR(3)": (["'a'", "'a '", "'b'", "'c'"], "b"),
+        "mood": (WORDS, "b"),
+        "BYTEA": (WORDS, b"b"),
+        "UUID": (ids(1, 1, 10, 11), str(uuid.UUID(int=10)).upper()),
+        "INET": ([f"'10.0.0.{x}'" for x in "1123"], "10.0.0.2/32"),
+        "NUMERIC(30, 4)": (DECIMALS, decimal.Decimal("1.0001")),
+        "NUMERIC": (
+            ["1.0", "1", "1.000000000001", "1.000000000002"],
+            decimal.Decimal("1.000000000001"),
+        ),
+        "TIMESTAMPTZ": (
+            moments(".001+00", ".001+00", ".002+00", ".003+00"),
+            SECOND.replace(tzinfo=dt.UTC),
+        ),
+        "TIME": (["'01:00'", "'01:00:00'", "'02:00'", "'03:00'"], dt.time(2)),
+        "INTERVAL": (["'1 day'", "'24 hours'", "'2 hours'", "'3 hours'"], dt.timedelta(hours=2)),
+    },
+    "spark": {
+        "STRING": (WORDS, "b"),
+        "STRING UTF8_LCASE": (CASED, "B"),
+        "BINARY": (WORDS, b"b"),
+        "DECIMAL(30, 4)": (DECIMALS, 1.0001),
+        "TIMESTAMP_NTZ": (moments(".001", ".001", ".002", ".003"), SECOND),
+    },
+    "sqlite": {
+        "TIMESTAMP": (moments("", "", ".002000", ".003"), SECOND),
+        "TEXT": (WORDS, "b"),
+        "TEXT NOCASE": (CASED, "B"),
+        "BLOB": (["x'61'", "x'61'", "x'62'", "x'63'"], b"b"),
+    },
+}
+POLARS_TYPES = {
+    **dict.fromkeys([pl.Int8, pl.UInt64, pl.Int128, pl.Float32], ([1, 1, 2, 3], 2)),
+    **dict.fromkeys([pl.String, pl.Categorical, pl.Enum([*"abc"])], ([*"aabc"], "b")),
+    pl.Binary: ([b"a", b"a", b"b", b"c"], "b"),
+    pl.Decimal(30, 4): (list(map(decimal.Decimal, ["1", "1", "1.0001", "1.0002"])), "1.0001"),
+    pl.Date: ([1, 1, 2, 3], "1970-01-03"),
+    pl.Datetime("ns"): ([1, 1, 2, 3], np.datetime64(2, "ns")),
+    pl.Datetime("ms", "Europe/Paris"): ([1, 1, 2, 3], np.datetime64(2, "ms")),
+    pl.Duration("us"): ([1, 1, 2, 3], dt.timedelta(microseconds=2)),
+    pl.Time: ([dt.time(x) for x in (1, 1, 2, 3)], dt.time(2)),
+}
+SPELLINGS, CLUSTERS = [0, 1, 0, 2, 2, 3, 3], [0, 0, 1, 1, 2, 2, 2]
+
+
+def typed_frames(name, engine):
+    if name == "polars":
+        for kind, (labels, second) in POLARS_TYPES.items():
+            column = pl.Series([labels[i] for i in SPELLINGS]).cast(kind)
+            yield kind, pl.LazyFrame({"t": column, "p": CLUSTERS}), second
+        return
+    for kind, (labels, second) in (IN_EVERY_SQL | SQL_TYPES[name]).items():
+        plain, collation = re.fullmatch(r"(.*?)( [A-Za-z]\w+)?", kind).groups()
+        if collation and name == "spark" and importlib.metadata.version("pyspark") < "4":
+            continue
+        collate = f" COLLATE{collation}" if collation else ""
+        rows = (
+            f"SELECT CAST({labels[i]} AS {plain}){collate} AS t, {p} AS p"
+            for i, p in zip(SPELLINGS, CLUSTERS, strict=True)
+        )
+        yield kind, engine.query(" UNION ALL ".join(rows)), second
+
+
+def test_each_type_means_the_same_on_every_route(named_engine):
+    codes, faults = [0, 0, 0, 1, 1, 2, 2], {}
+    for kind, frame, second in typed_frames(*named_engine):
+        for measures in (["ari"], ["ari", "accuracy"]):
+            try:
+                plain = ps.compare("t", "p", measures, data=frame)
+                assert plain == pytest.approx(ps.compare(codes, CLUSTERS, measures))
+                noisy = ps.compare("t", "p", measures, data=frame, noise_true=second)
+                assert noisy == pytest.approx(ps.compare(codes, CLUSTERS, measures, noise_true=1))
+                board = ps.compare_many("p", "p", measures, data=frame, by="t")
+                assert sorted(board["n_samples"]) == [2, 2, 3]
+            except Exception as error:
+                faults[f"{kind} {measures}"] = (
+                    f"{traceback.extract_tb(error.__traceback__)[0].line[:12]} {error!r:.150}"
+                )
+    assert not faults, "\n".join(map(str, faults.items()))
+
+
+def test_a_numeric_nan_is_missing(named_engine):
+    name, engine = named_engine
+    if name != "postgres":
+        return
+    frame = engine.query("SELECT t::NUMERIC(9, 1), 1 AS p FROM (VALUES ('NaN'), ('1'), ('1')) v(t)")
+    assert ps.Contingency("t", "p", data=frame, missing="drop").n_dropped == 1
+
+
+def test_a_decimal_option_is_not_rounded():
+    one, near = decimal.Decimal("1.0000"), decimal.Decimal("1.0001")
+    frame = ibis.memtable(pa.table({"t": [0, 0, 1, 1, 2, 2], "p": [one] * 2 + [near] * 4}))
+    assert ps.compare("t", "p", data=frame, noise_pred=near)["ari"] == pytest.approx(4 / 9)
+
+
+def test_cells_read_their_source_once():
+    stream = duckdb.from_arrow(pa.table({"t": TRUE, "p": PRED}).to_reader())
+    assert ps.compare_entities("t", "p", data=stream) == ps.compare_entities(TRUE, PRED)
+
+
+def test_an_interval_from_an_engine():
+    frame = duckdb.from_arrow(pa.table({"t": TRUE, "p": PRED}))
+    assert ps.confidence_interval("t", "p", data=frame) == pytest.approx(
+        ps.confidence_interval(TRUE, PRED)
+    )
+
+
+@pytest.mark.parametrize("dialect", [x for x in dir(ibis_compilers) if x.endswith("Compiler")])
+def test_the_queries_compile_for_every_dialect(dialect):
+    if dialect == "PySparkCompiler":
+        pytest.importorskip("pyspark")
+        assert ibis.pyspark  # which loads its options
+    table = ibis.table({"t": "string", "p": "float64", "g": "int64", "w": "float64"}, name="items")
+    options = {"data": table, "sample_weight": "w", "noise_pred": -1, "ignore_true": "x"}
+    cells = engine.Cells.of(
+        Request.of({"labels_true": "t", "labels_pred": "p", "by": "g"}, options)
+    )
+    compiler = getattr(ibis_compilers, dialect)()
+    sums = Sums(True, True, True, True, (True, True))
+    for query in (
+        cells.in_one_spelling(cells.frame, cells.arguments).head(9),
+        summary_query(cells, sums),
+    ):
+        assert "GROUP BY" in compiler.to_sqlglot(query.to_native()).sql(compiler.dialect)
+
+
+def test_a_version_below_the_floor_is_named(monkeypatch):
+    monkeypatch.setattr(pl, "__version__", "1.20.0")
+    with pytest.raises(ImportError, match=r"polars 1\.31 or later, but 1\.20\.0"):
+        ps.compare("t", "t", data=pl.LazyFrame({"t": [0]}))

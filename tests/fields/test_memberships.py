@@ -89,7 +89,7 @@ def test_other_bad_memberships():
         ps.compare_memberships(pd.DataFrame(np.eye(2)), pd.Series([0, 1], [1, 0]))
     with pytest.raises(ValueError, match="inconsistent numbers"):
         ps.compare_memberships(np.eye(2), np.eye(3))
-    with pytest.raises(ValueError, match="missing label.* in row 1"):
+    with pytest.raises(ValueError, match=r"missing label.* in row 1"):
         ps.compare_memberships([0, None], np.eye(2))
     with pytest.raises(ValueError, match="past the limit"):
         ps.compare_memberships(np.full((2, 400_000), 1e-6), [0, 1])

@@ -29,7 +29,7 @@ KINDS = {
     "int64": ([2**53, 2**53 + 1, -(2**63)], pa.int64(), "i8"),
     "uint64": ([2**64 - 1, 2**64 - 2, 0], pa.uint64(), "u8"),
     "float32": ([2.0**100, -1.0, 0.0], pa.float32(), "f4"),
-    "float64": ([0.1, 1.0, 2.0**60], pa.float64(), "f8"),
+    "float64": ([1e300, 1.0, 2.0**60], pa.float64(), "f8"),
     "str": (["", "é", "a label of more than sixteen bytes"], pa.string(), "U"),
     "str view": (["a", "ab", "a label of more than sixteen bytes"], pa.string_view(), None),
     "bytes": ([b"a", b"\xff", b"1"], pa.binary(), "S"),

@@ -22,6 +22,7 @@ import zarr
 import partiscore as ps
 from helpers import ARI, PRED, TRUE, N, cells, run_python
 
+RNG = np.random.default_rng(0)
 P = [0, 1, 0, 1]
 HALVES, MIXED = [[0, 1, 2], [3, 4, 5]], [[0, 1, 3], [2, 4, 5]]
 

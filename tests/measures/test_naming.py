@@ -85,7 +85,7 @@ def test_the_list_of_measures():
         (lambda: ps.Contingency([0], [0], noise=-1), "did you mean 'noise_"),
         (lambda: ps.rand_score(y_true=[0], y_pred=[0]), "did you mean 'labels_true'"),
         (lambda: ps.purity_score([0], [0], missing="drop"), r"Contingency\(.*missing="),
-        (lambda: ps.compare(TABLE)["purity"], "did you mean 'purity_score'"),
+        (lambda: ps.compare(TABLE)["purty"], "did you mean 'purity_score'"),
         (lambda: ps.adjusted_rand_index, "did you mean 'adjusted_rand_score'"),
     ],
 )

@@ -105,17 +105,17 @@ def test_the_consensus_keeps_the_index_the_ids_or_the_shape():
     assert ps.consensus_labels(frame).to_dict() == {"p": 0, "q": 0, "r": 1}
     assert ps.item_stability(ps.consensus_labels(frame), frame).index.equals(frame.index)
     assert ps.consensus_labels([{"p": 1, "q": 1}, [{"r"}, {"p", "q"}]]) == {"p": 0, "q": 0, "r": 1}
-    assert ps.consensus_labels(np.zeros((3, 2, 5))).shape == (2, 5)
+    assert ps.consensus_labels(np.zeros((3, 2, 5)), image=True).shape == (2, 5)
 
 
 @pytest.mark.parametrize(
     ("runs", "options", "words"),
     [
-        ([], {}, "at least one run"),
-        ([0, 1, 1], {}, "at least one run"),
+        ([], {}, "at least 1"),
+        ([0, 1, 1], {}, "a single run"),
         ([[0, 1], [0, 1, 1]], {}, "inconsistent numbers"),
         ([[0, 1, 1], [None, 5, 1]], {"ignore": 5}, r"labelings\[1\] labels fewer than two"),
-        ([[], []], {}, "fewer than two"),
+        ([[], []], {}, "no items"),
         ([[0, 1]], {"measure": "ami"}, "'ari' or 'vi'"),
     ],
 )
@@ -128,6 +128,7 @@ def test_bad_runs(runs, options, words):
 def test_stability_follows_its_definition(seed):
     (labels, *runs), options = seeded_runs(seed, 25)
     runs.append(seeded_runs(seed + 1, 25)[0][0])
+    options = {"noise": [], **options}
     plain = [definitions.apart(run, options.get("noise")) for run in runs]
     own = definitions.apart(labels, -1)
     expected = definitions.item_stability(own, plain)
@@ -193,8 +194,3 @@ def test_no_item_of_seventy_large_clusters_gains_by_a_move(measure):
     for item, neighbour in zip(order[:-60:20], order[60::20], strict=True):
         moved = np.where(np.arange(n) == item, labels[neighbour], labels)
         assert loss_of(moved, runs, measure) >= loss - 1e-12
-
-
-def test_runs_in_the_columns_of_an_array_are_noticed():
-    with pytest.raises(ValueError, match="200 runs of 3 items"):
-        ps.consensus_labels(np.tile(np.arange(200) % 4, (3, 1)).T)

@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import sys
-import warnings
 from collections.abc import Iterator, Mapping
 
-from partiscore._inputs.engines import duckdb_interrupts
-from partiscore._support.errors import ArgumentError
-from partiscore._support.warn import LabelWarning
+from partiscore._support.display import printable
+from partiscore._support.errors import ArgumentError, Topic
 
-_WAYS_OUT = {
+_LONGEST_MESSAGE, _LONGEST_CELL = 900, 40
+_MISSING = "has missing labels (empty, NA or the like, or an id that only another file has)"
+_WAYS_OUT: dict[Topic, str] = {
+    "abstention": "score them all on the same items, with --missing singletons or --noise-pred",
+    "fraction": "give each item, or pixel, a whole id",
+    "image": "save one label for each item, or pass --image if every entry is an item",
+    "mask": "give each object an id, and name what is none with --background or --void; or pass "
+    "--image to score the masks as they are",
+    "minus one": "pass --noise-pred -1 if each such item stands alone, or --noise-pred '' if -1 is "
+    "a cluster; in a truth, pass --ignore-true -1 or --ignore-true ''",
     "missing": "choose --missing drop, label or singletons",
+    "missing truth": "choose --missing drop, label or singletons; if only a sample of the entities "
+    "is labelled, use partiscore entities --sampling",
     "nothing left": "check --missing, --ignore-true, --na and --weight",
-}
-_MISSING = "has missing labels (empty, NA or the like, or an id that only the other file has)"
-_FLAGS = {
-    "measures": "--measures",
-    "sample_weight": "--weight",
-    "thresholds": "--thresholds",
-    "n_items": "--n-items",
-    "missing=": "--missing ",
-    "background=": "--background",
-    "void=": "--void",
 }
 
 
@@ -33,76 +31,55 @@ class CommandError(Exception):
 
 
 def say(message: str) -> None:
-    print("partiscore:", *message.splitlines(), file=sys.stderr)
+    """On one line. With standard error closed, nothing is said."""
+    line = printable(message)
+    if len(line) > _LONGEST_MESSAGE:
+        line = f"{line[: _LONGEST_MESSAGE // 2]} ... {line[-_LONGEST_MESSAGE // 2 :]}"
+    if sys.stderr is not None:
+        with contextlib.suppress(OSError, ValueError):
+            print("partiscore:", line, file=sys.stderr, flush=True)
 
 
-def say_warning(message: str) -> None:
-    say(f"warning: {message}")
+def shown(cell: object) -> str:
+    """A cell of a file, as a message quotes it."""
+    text = str(cell)
+    return repr(text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}...")
+
+
+def counted(amount: float, noun: str) -> str:
+    return f"{amount:,.15g} {noun}" if amount == 1 else f"{amount:,.15g} {noun}s"
 
 
 @contextlib.contextmanager
-def reading(*paths: str) -> Iterator[None]:
-    """Name the files in whatever error a library raises about them."""
+def reading(path: str) -> Iterator[None]:
+    """Name the file in whatever error a library raises about it."""
     try:
-        with duckdb_interrupts():
-            yield
-    except (CommandError, ImportError):
+        yield
+    except (CommandError, ImportError, MemoryError):
         raise
+    except UnicodeError:
+        cause = "its text is not UTF-8, or not in the encoding given; name its own with --encoding"
+        raise CommandError(f"cannot read {path}: {cause}") from None
     except Exception as error:
-        raise CommandError(f"cannot read {' or '.join(paths)}: {_cause(error)}") from None
-
-
-def _cause(error: Exception) -> str:
-    """DuckDB goes on to advise options of its own, which the command does not have."""
-    message = str(error) or type(error).__name__
-    line = "".join(f" at line {x}" for x in re.findall(r"CSV Error on Line: (\d+)", message)[:1])
-    if isinstance(error, UnicodeError) or re.search(r"(?i)invalid unicode|\bencoded\b", message):
-        return "its text is not UTF-8, or not in the encoding given; name its own with --encoding"
-    if "Python objects in dtype" in message:
-        return "it holds pickled objects, which are never opened; save the labels as a plain array"
-    if isinstance(error, EOFError):
-        return "it is cut short; copy or make it again"
-    if "Out of Memory" in message:
-        return "the work does not fit in memory, even with a temporary folder; raise --max-memory"
-    if "unterminated quote" in message:
-        return f"it has a stray or unclosed quote{line}; quote that whole cell, and double its own"
-    if "Expected Number of Columns" in message:
-        return (
-            f"it has a ragged row{line} (too many or too few cells, or only spaces), or a title "
-            "above its header; mend that line, name the columns, or give --sep or --comment"
-        )
-    if "state machine" in message:
-        return "it has mixed line endings, or a stray quote; save it again"
-    return " ".join(re.split(r"\n\n|Possible", message)[0].split())
+        if isinstance(error, EOFError) or "Truncated" in str(error):
+            raise CommandError(f"{path} is cut short; copy or make it again") from None
+        # Past its first sentence, a library advises options that the command does not have.
+        cause = getattr(error, "strerror", None) or str(error).split("\n")[0].split(". ")[0]
+        raise CommandError(f"cannot read {path}: {cause or type(error).__name__}") from None
 
 
 @contextlib.contextmanager
-def in_own_words(names: Mapping[str, str]) -> Iterator[None]:
-    """Word the library's errors and warnings, given what each of its arguments stands for here."""
-    words = {**_FLAGS, **names}
-    # A plain word, such as "by", is an argument only in the field of an error.
-    marked = sorted((word for word in words if not word.isalpha()), key=len, reverse=True)
-    arguments = re.compile("|".join(map(re.escape, marked)))
-
-    def worded(text: str) -> str:
-        # In one pass, so that no name of the user's is taken for an argument.
-        return arguments.sub(lambda found: words[found[0]], text)
-
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            yield
-        except ArgumentError as error:
-            problem = _MISSING if error.topic == "missing" else error.problem
-            way_out = _WAYS_OUT.get(error.topic, error.way_out)
-            start = (
-                f"{words.get(error.argument, error.argument)} {problem}"
-                if error.argument
-                else str(error)
-            )
-            raise CommandError("; ".join(filter(None, [start, way_out]))) from None
-        except ValueError as error:
-            raise CommandError(worded(str(error))) from None
-    shown = (x for x in caught if issubclass(x.category, (LabelWarning, RuntimeWarning)))
-    for message in dict.fromkeys(str(each.message) for each in shown):
-        say_warning(worded(message))
+def in_own_words(titles: Mapping[str, object] = {}) -> Iterator[None]:
+    """Word the library's errors, given what each of its arguments stands for here."""
+    try:
+        yield
+    except ArgumentError as error:
+        is_flag = error.argument.isidentifier() and error.argument not in titles
+        flag = f"--{error.argument.replace('_', '-')}" if is_flag else error.argument
+        title, problem = titles.get(error.argument, flag), error.problem
+        if error.topic in ("missing", "missing truth"):
+            row = getattr(title, "first_gap", None)
+            problem = _MISSING if row is None else f"{_MISSING}, first in row {row:,}"
+        way_out = _WAYS_OUT.get(error.topic, error.way_out)
+        message = f"{title} {problem}; {way_out}"
+        raise CommandError(message.rstrip("; ")) from None

@@ -6,23 +6,26 @@ import base64
 import html
 import io
 import math
+import os
 import sys
-import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from partiscore import _partiscore
+import partiscore as ps
 from partiscore._cli.arguments import Arguments
-from partiscore._cli.messages import CommandError
-from partiscore._cli.reading.pairs import Paired
-from partiscore._results.scoreboard import Scoreboard, directions, grid_of, short_name, stacked
+from partiscore._cli.messages import counted
+from partiscore._cli.output import written_aside
+from partiscore._cli.reading.tables import Paired
+from partiscore._results.by_name import short_name
+from partiscore._results.scoreboard import grid_of, scores_of, with_columns
+from partiscore._support.display import printable
+from partiscore._support.errors import ArgumentError
 from partiscore._support.extras import require
-from partiscore._table.contingency import Contingency, describe
+from partiscore._table.contingency import describe
 
-_WORST_CLASSES = 10
+_WORST_CLASSES, _LARGEST_OVERLAPS = 10, 200
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
        max-width: 68rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
@@ -36,94 +39,114 @@ footer { margin-top: 2rem; color: #555; font-size: .875rem }
 """
 
 
-def check_report(path: str, inputs: Sequence[str]) -> None:
-    """Before any work is done."""
-    require("matplotlib", "plot", "--report").use("agg")
-    if not Path(path).absolute().parent.is_dir() or Path(path).is_dir():
-        raise CommandError(f"--report: {path} is not a file in a folder that exists")
-    if Path(path).exists() and any(Path(x).exists() and Path(x).samefile(path) for x in inputs):
-        raise CommandError(f"--report: {path} is also an input; give the report its own name")
-    if Path(path).suffix.lower() != ".html":
-        raise CommandError(f"--report: {path} does not end in .html; name the page after the flag")
+def start_report(arguments: Arguments) -> None:
+    """Before any work is done. Matplotlib would not even load under a backend that it lacks."""
+    if arguments.report is not None:
+        os.environ.pop("MPLBACKEND", None)
+        require("matplotlib", "plot", "--report").use("agg")
 
 
-def write_report(
-    arguments: Arguments, what_was_read: str, pairs: Sequence[Paired], boards: Sequence[Scoreboard]
+def text(tag: str, words: str) -> str:
+    return f"<{tag}>{html.escape(printable(words))}</{tag}>"
+
+
+def table(board: ps.Scoreboard, rows: Any = slice(None)) -> str:
+    shown = with_columns(board, {key: column[rows] for key, column in board.items()})
+    return f'<div class="wide">{grid_of(shown, math.inf).html()}</div>'
+
+
+def picture(ax: Any, description: str) -> str:
+    data = io.BytesIO()
+    ax.figure.savefig(data, format="png", dpi=110)
+    sys.modules["matplotlib.pyplot"].close(ax.figure)
+    source = f"data:image/png;base64,{base64.b64encode(data.getvalue()).decode()}"
+    return f'<figure><img alt="{html.escape(printable(description))}" src="{source}"></figure>'
+
+
+def write_page(path: str, title: str, parts: Sequence[str]) -> None:
+    page = (
+        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"{text('title', f'partiscore: {title}')}<style>{_STYLE}</style></head><body>"
+        f"{text('h1', title)}{''.join(parts)}{text('footer', f'partiscore {ps.__version__}')}"
+        "</body></html>"
+    )
+    with written_aside(path) as aside:
+        aside.write_text(page, "utf-8")
+
+
+def write_table_report(
+    arguments: Arguments, what_was_read: str, tables: Sequence[Paired], board: ps.Scoreboard
 ) -> None:
-    from partiscore._plots.flow import flow_of_table
-    from partiscore._plots.matrices import contingency
+    scores = scores_of(board)
+    key = next((name for name in scores if scores[name].better), next(iter(scores)))
+    sign = 1 if scores[key].better == "lower" else -1
+    parts, name = _ranking(board, key, sign)
+    holder = next(each for each in tables if name in each.predictions)
+    groups, subject, group = dict(holder.groups(name)), name, None
+    if holder.by:
+        # A cluster's id means nothing outside its group, so the pictures show one group.
+        rows = np.flatnonzero((board["prediction"] == name) & (board["n_samples"] > 0))
+        group = board["group"].item(rows[np.nan_to_num(sign * board[key][rows]).argmax()])
+        subject = f"{name} in its worst group, {printable(group)}"
+    truth = holder.columns["true"].name
+    parts += _details(ps.Contingency(**groups[group]), truth, name, subject)
+    title = f"{truth} against {counted(sum(len(x.predictions) for x in tables), 'prediction')}"
+    source = text("p", f"From {', '.join(arguments.files)}, partiscore {what_was_read}.")
+    write_page(str(arguments.report), title, [source, *parts])
 
-    better = directions(boards[0])
-    key = next((name for name in better if better[name]), next(iter(better)))
-    sign, name = (1 if better[key] == "lower" else -1), short_name(key)
-    means = [np.ma.masked_invalid(board[key]).mean() for board in boards]
-    order = np.argsort(sign * np.ma.filled(np.ma.array(means), np.nan), kind="stable")
-    ranked = stacked([boards[i] for i in order], "prediction", [pairs[i].name for i in order])
-    best = pairs[order[0]]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the scores have had theirs
-        table = Contingency("true", "pred", data=best.data, **best.options)
-        pictures = flow_of_table(table, [best.columns["true"].name, best.name]), contingency(table)
-        flow, cells = map(_as_png, pictures)
-    over_groups = " Each prediction is ranked by its mean over the groups." * ("group" in ranked)
-    parts = [
-        _text(
-            "h1",
-            f"{best.columns['true'].name} against {len(pairs)} prediction{'s' * (len(pairs) > 1)}",
-        ),
-        _text("p", f"From {', '.join(arguments.files)}, partiscore {what_was_read}."),
-        _text("h2", f"The scores, ranked by {name}"),
-        _text("p", f"The best prediction is {best.name}.{over_groups}"),
-        _table(ranked),
-        _text("h2", f"From the classes to {best.name}"),
-        _text("p", "Each ribbon holds the items of one class that went to one cluster."),
-        f'<figure><img alt="Ribbons from the classes to the clusters" src="{flow}"></figure>',
-        _text("h2", "The table"),
-        _text("p", f"The items of each class in each cluster: {describe(table)}."),
-        f'<figure><img alt="The items of each class in each cluster" src="{cells}"></figure>',
-        _text("h2", "The classes that fared worst"),
-        _text(
+
+def _ranking(board: ps.Scoreboard, key: str, sign: int) -> tuple[list[str], str]:
+    """The part of the page that ranks the predictions, and the one to look at."""
+    is_grouped = "group" in board
+    try:
+        if is_grouped:
+            ranked = board.across_groups(key)
+            best = ranked.best("mean")["prediction"]
+        else:
+            best = board.best(key)["prediction"]
+    except ArgumentError as error:
+        reason = text("p", f"No prediction is called best: {error.argument} {error.problem}.")
+        fullest = board["prediction"][board["n_samples"].argmax()]
+        return [text("h2", "The scores"), reason, table(board)], fullest
+    parts = [text("h2", f"The scores, ranked by {short_name(key)}")]
+    if not is_grouped:
+        order = np.argsort(sign * board[key], kind="stable")
+        return [*parts, text("p", f"The best prediction is {best}."), table(board, order)], best
+    verdict = text("p", f"The best prediction is {best}, by its mean over the groups.")
+    return [
+        *parts,
+        verdict,
+        table(ranked),
+        text("h2", "The scores in each group"),
+        table(board),
+    ], best
+
+
+def _details(counts: ps.Contingency, truth: str, name: str, subject: str) -> list[str]:
+    from partiscore._plots.flow import flow_of_table
+
+    classes, overlaps = counts.classes(), counts.overlaps()
+    worst = np.lexsort((-classes["size"], classes["best_f"]))[:_WORST_CLASSES]
+    shown = {
+        key: classes[key] for key in ("label", "size", "best_match", "share", "best_f", "n_led")
+    }
+    largest = {key: overlaps[key] for key in ("true", "pred", "count")}
+    return [
+        text("h2", f"From the classes to {subject}"),
+        text("p", "Each ribbon holds the items of one class that went to one cluster."),
+        picture(flow_of_table(counts, [truth, name]), "Ribbons from the classes to the clusters"),
+        text("h2", "The table"),
+        text("p", f"The items of each class in each cluster: {describe(counts)}."),
+        picture(ps.plot.contingency(counts), "The items of each class in each cluster"),
+        text("p", "These are its largest cells, with their names in full."),
+        table(ps.Scoreboard(largest, {}), slice(_LARGEST_OVERLAPS)),
+        text("h2", "The classes that fared worst"),
+        text(
             "p",
             "share is the part of a class that lies in its best match, and best_f is 1 only if a "
             "cluster holds that class and nothing else. A class whose n_led is 0 is lost: it is "
             "the largest class in no cluster.",
         ),
-        _table(_worst_classes(table)),
-        _text("footer", f"partiscore {_partiscore.VERSION}"),
+        table(ps.Scoreboard(shown, {"share": "higher", "best_f": "higher"}), worst),
     ]
-    page = (
-        '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"{_text('title', f'partiscore: {best.name}')}<style>{_STYLE}</style></head>"
-        f"<body>{''.join(parts)}</body></html>"
-    )
-    try:
-        Path(str(arguments.report)).write_text(page, "utf-8")
-    except OSError as error:
-        raise CommandError(f"cannot write {arguments.report}: {error.strerror}") from None
-
-
-def _text(tag: str, text: str) -> str:
-    return f"<{tag}>{html.escape(text)}</{tag}>"
-
-
-def _table(board: Scoreboard) -> str:
-    grid = grid_of(board, math.inf)
-    headings = [heading.replace("_score", "") for heading in grid.rows[0]]
-    return f'<div class="wide">{grid._replace(rows=[headings, *grid.rows[1:]]).html()}</div>'
-
-
-def _worst_classes(table: Contingency) -> Scoreboard:
-    classes = table.classes()
-    worst = np.lexsort((-classes["size"], classes["best_f"]))[:_WORST_CLASSES]
-    names = ["label", "size", "best_match", "share", "best_f", "n_led"]
-    return Scoreboard(
-        {x: classes[x][worst] for x in names}, {"share": "higher", "best_f": "higher"}
-    )
-
-
-def _as_png(ax: Any) -> str:
-    data = io.BytesIO()
-    ax.figure.savefig(data, format="png", dpi=110)
-    sys.modules["matplotlib.pyplot"].close(ax.figure)
-    return f"data:image/png;base64,{base64.b64encode(data.getvalue()).decode()}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,9 +87,9 @@ class Cells(NamedTuple):
         return self.engine.fetch(query.to_native())
 
     def in_one_spelling(self, query: Any, columns: Iterable[str]) -> Any:
-        """Under a collation, each cell may show another spelling of one label."""
+        """Each cell may show another spelling of one label: under a collation, or as an interval."""
         nw = narwhals()
-        texts = [x for x in columns if self.types[x] == nw.String]
+        texts = [x for x in columns if self.types[x] in (nw.String, nw.Duration)]
         if not texts or self.engine.package == "polars":
             return query
         return query.with_columns(**{x: nw.col(x).min().over(x) for x in texts})
@@ -109,16 +110,17 @@ class Cells(NamedTuple):
         nw, policy = narwhals(), self.request.policies[self.arguments[side]]
         label, dtype = nw.col(side), self.types[side]
         is_float = dtype.is_float()
+        named = partial(is_among, side, dtype, has_fixed_scale=self.engine.package != "ibis")
         choices = [
             (
                 label.is_null(),
                 {"drop": DROP, "singletons": SINGLETONS}.get(policy.missing, MISSING),
             ),
             (~is_finite(label) if is_float else None, INFINITE),
-            (is_among(side, dtype, policy.ignore), DROP),
-            (is_among(side, dtype, policy.noise), SINGLETONS),
+            (named(policy.ignore), DROP),
+            (named(policy.noise), SINGLETONS),
             (is_fraction(label) if is_float else None, NOT_WHOLE),
-            (is_among(side, dtype, [-1]) if policy.refuses_minus_one else None, MINUS_ONE),
+            (named([-1]) if policy.refuses_minus_one else None, MINUS_ONE),
         ]
         return first_that_holds(choices, KEEP).cast(nw.Int32)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import datetime
 import functools
+import math
 import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -58,7 +59,7 @@ def is_fraction(number: Any) -> Any:
     return within.floor() != within
 
 
-def is_among(column: str, dtype: Any, labels: Sequence[Any]) -> Any:
+def is_among(column: str, dtype: Any, labels: Sequence[Any], has_fixed_scale: bool) -> Any:
     """The test for some labels, or None if the column's type can hold none of them."""
     nw, kind = narwhals(), type(dtype).__name__
     values = nw.col(column)
@@ -66,7 +67,8 @@ def is_among(column: str, dtype: Any, labels: Sequence[Any]) -> Any:
         return None
     if kind in ("Decimal", "Int128", "UInt128"):
         # As text, since some engines would take a literal for a float.
-        tests = [values == nw.lit(x).cast(dtype) for x in _exact_numbers(labels, dtype)]
+        held_as = dtype if has_fixed_scale or kind != "Decimal" else None
+        tests = [values == nw.lit(x).cast(own) for x, own in _exact_numbers(labels, held_as)]
     elif kind == "Boolean" or dtype.is_numeric():
         numpy_type = np.dtype("bool" if kind == "Boolean" else kind.lower())
         held = held_by(numpy_type, with_casts(labels, {kind_of(int)}))
@@ -83,17 +85,19 @@ def is_among(column: str, dtype: Any, labels: Sequence[Any]) -> Any:
     return functools.reduce(operator.or_, tests) if tests else None
 
 
-def _exact_numbers(labels: Sequence[Any], dtype: Any) -> list[str]:
-    scale, found = getattr(dtype, "scale", 0), []
-    limit = 10 ** (dtype.precision - scale) if hasattr(dtype, "precision") else 2**127
+def _exact_numbers(labels: Sequence[Any], dtype: Any) -> Iterator[tuple[str, Any]]:
+    """Those that a type holds, each with that type. Without one, each gets its own scale."""
     for label in with_casts(labels, {kind_of(int)}):
         number = label.item() if isinstance(label, np.number) else label
+        if not isinstance(number, (int, float, Decimal)) or not math.isfinite(number):
+            continue
         # 0.1 is how one writes the decimal of that name.
-        number = Decimal(repr(number)) if isinstance(number, float) else number
-        fits = isinstance(number, (int, Decimal)) and abs(number) < limit
-        if fits and (scaled := Fraction(number) * 10**scale).denominator == 1:
-            found.append(format(Decimal(f"{scaled}e-{scale}"), "f"))
-    return found
+        exact = Decimal(repr(number) if isinstance(number, float) else number)
+        own = dtype or narwhals().Decimal(38, min(max(-int(exact.as_tuple().exponent), 0), 38))
+        scale = getattr(own, "scale", 0)
+        limit = 10 ** (own.precision - scale) if hasattr(own, "precision") else 2**127
+        if abs(exact) < limit and (scaled := Fraction(exact) * 10**scale).denominator == 1:
+            yield format(Decimal(f"{scaled}e-{scale}"), "f"), own
 
 
 def _of_times_or_bytes(values: Any, dtype: Any, forms: list[Any]) -> list[Any]:

@@ -91,20 +91,32 @@ def _repeat_in_polars(frame: Any, times: int) -> Any:
 
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
     picked = {name: table[table.columns[i]] for name, i in positions.items()}
-    return table.select(**{name: _fetchable(column) for name, column in picked.items()})
-
-
-def _fetchable(column: Any) -> Any:
-    """As text, if Arrow has no type that holds all of its values."""
-    kind = column.type()
-    is_own = kind.is_uuid() or kind.is_inet() or kind.is_macaddr() or kind.is_unknown()
-    return column.cast("string") if is_own else column
+    # SQLite's times are text, in whatever form they were written.
+    is_sqlite = False
+    with contextlib.suppress(sys.modules["ibis"].IbisError):  # a table need not have a backend
+        is_sqlite = table.get_backend().name == "sqlite"
+    for name, column in picked.items():
+        if column.type().is_unknown() or (is_sqlite and column.type().is_temporal()):
+            picked[name] = column.cast("string")
+    return table.select(**picked)
 
 
 def _repeat_in_ibis(table: Any, times: int) -> Any:
     ibis = sys.modules["ibis"]
     rows = [ibis.literal(kind, "int32").name("kind").as_table() for kind in range(times)]
-    return table.cross_join(ibis.union(*rows))
+    # Under a name it becomes a WITH clause, since SQLite's parser takes only so many subqueries.
+    return table.alias("partiscore_cells").cross_join(ibis.union(*rows))
+
+
+def _fetch_from_ibis(table: Any) -> Any:
+    """In types of Arrow's that hold every value."""
+    casts = {}
+    for name, kind in table.schema().items():
+        if kind.is_uuid() or kind.is_inet() or kind.is_macaddr():
+            casts[name] = "string"
+        elif kind.is_decimal() and kind.scale is None:
+            casts[name] = "decimal(76, 38)"
+    return (table.cast(casts) if casts else table).to_pyarrow()
 
 
 def _pick_in_spark(frame: Any, positions: Mapping[str, int]) -> Any:
@@ -155,7 +167,7 @@ _ENGINES = [
         lambda x: x.columns,
         _pick_in_ibis,
         _repeat_in_ibis,
-        lambda x: x.to_pyarrow(),
+        _fetch_from_ibis,
         collect="table.select(...).to_pyarrow()",
         package="ibis",
         least_version="12.0",

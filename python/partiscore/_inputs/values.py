@@ -118,7 +118,9 @@ def _casts(label: Any) -> list[Any]:
         elif type(each) is datetime.datetime and each.time() == datetime.time():
             meanings.append(each.date())
     texts = [text, *(str(x) for x in meanings if hasattr(x, "urn"))]
-    if isinstance(label, (float, np.floating)) and label % 1 == 0:
+    if isinstance(label, datetime.datetime):
+        texts.append(label.isoformat())
+    elif isinstance(label, (float, np.floating)) and label % 1 == 0:
         texts.append(str(int(label)))
     elif isinstance(label, Integral) and label < 0:
         # As a column of floats prints it. "1.0" may be a subcluster of "1", but "-1.0" is none.

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._inputs.forms import Array, as_objects, for_frames
+from partiscore._inputs.forms import Array, as_objects, for_frames, object_array
+from partiscore._inputs.order import inverse, natural_order
 from partiscore._inputs.values import concatenate, narrowest
 from partiscore._measures.naming import Chosen, Named
 from partiscore._results import ranking
@@ -183,19 +184,37 @@ def stacked(
 
     If the boards compete, that key comes first. Otherwise it follows their own first key.
     """
-    first, lengths = boards[0], [len(next(iter(board.values()))) for board in boards]
-    shared = [name for name in first if name != key and all(name in x.keys() for x in boards)]  # noqa: SIM118
-    columns = {name: concatenate([board[name] for board in boards]) for name in shared}
-    columns[key] = narrowest(list(names)).repeat(lengths)
-    keys = [name for name in first._keys if name != key]
-    keys.insert(int(not is_ranked and rival_of(first) is not None), key)
+    whole, lengths = joined(boards), [len(next(iter(board.values()))) for board in boards]
+    columns = {**whole, key: narrowest(list(names)).repeat(lengths)}
+    keys = [name for name in whole._keys if name != key]
+    keys.insert(int(not is_ranked and rival_of(whole) is not None), key)
+    in_order = {name: columns[name] for name in (*keys, *columns)}
+    return Scoreboard(in_order, whole._scores, keys, is_ranked or whole._is_ranked)
+
+
+def joined(boards: Sequence[Scoreboard]) -> Scoreboard:
+    """The rows of several boards, in the columns that all have."""
+    first = boards[0]
+    shared = [name for name in first if all(dict.__contains__(board, name) for board in boards)]
+    columns = {name: concatenate([np.asarray(board[name]) for board in boards]) for name in shared}
     scores = {
         name: _in_common([board._scores[name] for board in boards])
         for name in first._scores
         if name in columns
     }
-    in_order = {name: columns[name] for name in (*keys, *columns)}
-    return Scoreboard(in_order, scores, keys, is_ranked or first._is_ranked)
+    return Scoreboard(columns, scores, first._keys, first._is_ranked)
+
+
+def in_natural_order(board: Scoreboard, key: str) -> Scoreboard:
+    """Within each rival, the rows by one key, in which numbers in text sort as numbers."""
+    if key not in key_columns(board):
+        return board
+    codes, values = ranking.numbered(board, [key])
+    ranks = inverse(natural_order(object_array([printable(value) for (value,) in values])))
+    contests = ranking.numbered(board, [x for x in key_columns(board)[:1] if x != key])[0]
+    is_missing = np.array([value is None for (value,) in values])
+    order = np.lexsort((ranks[codes], is_missing[codes], contests))
+    return with_columns(board, {name: column[order] for name, column in board.items()})
 
 
 def _in_common(scores: list[Score]) -> Score:

@@ -12,7 +12,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 
 def printable(label: object) -> str:
     """On one line, with escapes for what would steer a terminal or spoil an SVG."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(str(label).split()))
+    text = ", ".join(map(str, label)) if type(label) is tuple else str(label)
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
 
 
 class Grid(NamedTuple):

@@ -7,11 +7,13 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 
 @contextlib.contextmanager
-def on_ctrl_c(interrupt: Callable[[], object] | None) -> Iterator[None]:
+def on_ctrl_c(
+    interrupt: Callable[[], object] | None, signals: Collection[int] = (signal.SIGINT,)
+) -> Iterator[None]:
     """Call `interrupt` from another thread at once. Python still raises `KeyboardInterrupt`."""
     is_main = threading.current_thread() is threading.main_thread()
     if not (interrupt and is_main) or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
@@ -27,7 +29,7 @@ def on_ctrl_c(interrupt: Callable[[], object] | None) -> Iterator[None]:
                 # An event loop may be waiting for the same signals.
                 with contextlib.suppress(OSError):
                     os.write(previous, numbers)
-                if signal.SIGINT in numbers:
+                if any(number in signals for number in numbers):
                     interrupt()
 
     watcher = threading.Thread(target=watch, daemon=True)

@@ -8,120 +8,98 @@ from typing import Any
 
 import numpy as np
 
+import partiscore as ps
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
-from partiscore._cli.messages import CommandError, in_own_words, say, say_warning
-from partiscore._cli.reading.labels import never_repeats
-from partiscore._cli.reading.pairs import Paired, in_natural_order, read_pairs
-from partiscore._cli.reading.tables import connect
-from partiscore._cli.report import check_report, write_report
-from partiscore._inputs.forms import Array, as_objects
+from partiscore._cli.messages import CommandError, in_own_words, say
+from partiscore._cli.reading.rows import Workspace
+from partiscore._cli.reading.tables import Paired, read_tables
+from partiscore._cli.report import start_report, write_table_report
 from partiscore._measures.naming import choose, choose_all
 from partiscore._results.scoreboard import (
     DEFAULT_MEASURES,
-    Scoreboard,
-    directions,
-    stacked,
+    in_natural_order,
+    joined,
+    scores_of,
     with_columns,
 )
-from partiscore._scoring.many import compare_many
-from partiscore._support.progress import progress_bar
-from partiscore._support.warn import warn
-from partiscore._table.contingency import Contingency
-from partiscore._uncertainty.interval import confidence_interval
+from partiscore._results.scores import Score
 
 _COUNTS = ("n_samples", "n_clusters")
 _LEAST_UNITS = 5
-_MOST_FETCHED = 1 << 21
-"""So few rows are scored in memory faster than a summary of them is planned and made."""
 
 
 def run(arguments: Arguments) -> Outcome:
-    with in_own_words({}):
-        measures, gated = _measures(arguments)
-    if arguments.report is not None:
-        check_report(arguments.report, arguments.files)
-    with connect(arguments) as database:
-        pairs, what_was_read = read_pairs(database, arguments)
-        boards = []
-        with progress_bar(None, len(pairs), "run") as show:
-            for pair in pairs:
-                boards.append(_score(database, pair, measures, arguments.interval))
-                show(len(boards))
-        board = stacked(boards, "prediction", [pair.name for pair in pairs])
-        totals = [pair.n_items for pair in pairs]
-        dropped = [n - each["n_samples"].sum() for n, each in zip(totals, boards, strict=True)]
+    if arguments.across_groups and (arguments.interval or not arguments.by):
+        raise CommandError("--across-groups needs --by, and has its own bounds, so no --interval")
+    measures = _measures(arguments)
+    start_report(arguments)
+    with Workspace(arguments.max_memory) as workspace:
+        tables, what_was_read = read_tables(workspace, arguments)
+        boards = [_score(each, measures, arguments) for each in tables]
+        board = in_natural_order(joined(boards), "group")
+        totals, dropped = [each.n_items() for each in tables], []
+        for total, each, own in zip(totals, tables, boards, strict=True):
+            dropped += list(total - own["n_samples"].reshape(len(each.predictions), -1).sum(1))
         what_was_read += f": {_span(totals)} items, {_span(dropped)} dropped"
-        say(what_was_read)
+        what_was_read += "".join(each.items.note for each in tables)
+        failures = Outcome.of(board, arguments.require).failures
         if arguments.report is not None:
-            write_report(arguments, what_was_read, pairs, boards)
-    failures = []
-    for requirement, key in zip(arguments.require, gated, strict=True):
-        if key not in board:
-            raise CommandError(f"--require: {requirement.name} needs whole weights")
-        failures += requirement.failures(board, key)
+            write_table_report(arguments, what_was_read, tables, board)
+    if arguments.across_groups:
+        with in_own_words():
+            board = board.across_groups([key for key, x in scores_of(board).items() if x.better])
+    say(what_was_read)
     return Outcome(board, failures)
 
 
-def _measures(arguments: Arguments) -> tuple[Any, list[str]]:
-    """What to compute, and the column that each requirement reads."""
-    named = "all" if arguments.measures == ["all"] else arguments.measures
-    chosen, gated, added = choose_all(named, "partiscore", DEFAULT_MEASURES), [], []
-    for name, _, _ in arguments.require:
-        stem = re.sub("_(low|high)$", "", name)
-        if stem != name and not arguments.interval:
-            raise CommandError(f"--require: {name} needs --interval")
-        key = name if name in _COUNTS else choose(stem, "partiscore", "--require").entry.name
-        gated.append(key + name[len(stem) :])
-        added += [key] * (key not in (*_COUNTS, *chosen))
-    return [*chosen, *added] if added else named, gated
+def _measures(arguments: Arguments) -> Any:
+    """Those that are named, and those that a requirement reads."""
+    added = []
+    with in_own_words():
+        chosen = choose_all(arguments.named_measures, "partiscore", DEFAULT_MEASURES)
+        for name, _, _ in arguments.require:
+            stem = re.sub("_(low|high)$", "", name)
+            if stem != name and not arguments.interval:
+                raise CommandError(f"--require: {name} needs --interval")
+            if name not in _COUNTS:
+                added.append(choose(stem, "partiscore", "require").entry.name)
+    return arguments.named_measures if set(added) <= set(chosen) else [*chosen, *added]
 
 
-def _score(database: Any, pair: Paired, measures: Any, has_interval: bool) -> Scoreboard:
-    by = "by" if "by" in pair.columns else None
-    with in_own_words(pair.titles):
-        data = pair.fetch() if pair.n_rows <= _MOST_FETCHED else pair.data
-        board = compare_many(
-            "true", ["pred"], measures, data=data, by=by, progress=False, **pair.options
+def _score(table: Paired, measures: Any, arguments: Arguments) -> ps.Scoreboard:
+    by: Any = table.by if len(table.by) > 1 else next(iter(table.by), None)
+    with in_own_words(table.titles(*table.predictions)):
+        board = ps.compare_many(
+            "true", table.predictions, measures, data=table.items.data, by=by, **table.options
         )
-        if has_interval:
-            board = with_columns(board, {**board, **_bounds(pair, board)})
-    sides = pair.columns["true"], pair.columns["pred"]
-    if (board["n_clusters"] == board["n_samples"]).all() and all(
-        never_repeats(database, x) for x in sides
-    ):
-        say_warning(
-            f"no label repeats in {sides[0].title} or in {sides[1].title}, so they look like ids; "
-            "name the labels with --true and --pred, and the ids with --id"
-        )
-    if by is None:
-        return board
-    groups = as_objects(board["group"]).tolist()
-    row_of = {group: row for row, group in enumerate(groups)}
-    order = [row_of[group] for group in in_natural_order(groups)]
-    return with_columns(board, {key: column[order] for key, column in board.items()})
+    return _with_bounds(table, board) if arguments.interval else board
 
 
-def _bounds(pair: Paired, board: Scoreboard) -> dict[str, Array]:
+def _with_bounds(table: Paired, board: ps.Scoreboard) -> ps.Scoreboard:
     if board["n_samples"].dtype.kind == "f":
         raise CommandError(
-            f"--interval needs whole weights, but {pair.columns['weight'].title} has fractions"
+            f"--interval needs whole weights, but {table.columns['weight']} has fractions"
         )
-    groups, keys = pair.groups(), list(directions(board))
-    bounds = np.full((len(keys), 2, board["n_samples"].size), np.nan)
-    for row, group in enumerate(as_objects(board["group"]) if "group" in board else [None]):
-        if board["n_samples"][row] < _LEAST_UNITS:
-            warn(
-                f"an interval needs {_LEAST_UNITS} items, so the bounds of fewer are NaN",
-                RuntimeWarning,
-            )
-            continue
-        options = {**pair.options, "sample_weight": "weight"}
-        table = Contingency("true", "pred", data=groups[group], **options)
-        for index, key in enumerate(keys):
-            bounds[index, :, row] = confidence_interval(table, measure=key)[1:3]
-    names = [f"{key}_{end}" for key in keys for end in ("low", "high")]
-    return dict(zip(names, bounds.reshape(len(names), -1), strict=True))
+    if table.is_image:
+        raise CommandError("--interval takes items to be independent, which pixels are not")
+    scores, n_rows = dict(scores_of(board)), board["n_samples"].size
+    names = zip(
+        board["prediction"], board.get("group", np.full(n_rows, None)).tolist(), strict=True
+    )
+    rows = {name: row for row, name in enumerate(names) if board["n_samples"][row] >= _LEAST_UNITS}
+    if not rows:
+        raise CommandError(f"--interval needs at least {_LEAST_UNITS} items")
+    bounds = {f"{key}_{end}": np.full(n_rows, np.nan) for key in scores for end in ("low", "high")}
+    for prediction in table.predictions:
+        for group, given in table.groups(prediction):
+            if (row := rows.get((prediction, group))) is not None:
+                counted = ps.Contingency(**given)
+                for key in scores:
+                    found = ps.confidence_interval(counted, measure=key)
+                    bounds[f"{key}_low"][row], bounds[f"{key}_high"][row] = found.low, found.high
+    details = dict.fromkeys(bounds, Score(None, is_detail=True))
+    return with_columns(board, {**board, **bounds}, details)
 
 
 def _span(amounts: Sequence[float]) -> str:

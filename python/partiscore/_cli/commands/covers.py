@@ -4,49 +4,47 @@ from __future__ import annotations
 
 import numpy as np
 
+import partiscore as ps
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
-from partiscore._cli.messages import CommandError, in_own_words, reading, say, say_warning
+from partiscore._cli.messages import CommandError, in_own_words, reading, say, shown
 from partiscore._cli.reading.communities import read_communities
-from partiscore._cli.reading.files import check_text, open_text
-from partiscore._fields.covers import compare_covers
-from partiscore._measures.naming import names_among
-from partiscore._partiscore import COVER_MEASURES
-from partiscore._results.scoreboard import Scoreboard
+from partiscore._cli.reading.files import lines_of
 
 
 def run(arguments: Arguments) -> Outcome:
-    with in_own_words({}):
-        given = "all" if arguments.measures == ["all"] else arguments.measures
-        names = names_among(given, COVER_MEASURES, "partiscore")
-        gated = [names_among(x.name, COVER_MEASURES, "partiscore")[0] for x in arguments.require]
     paths, sides = arguments.files, []
     for path, side in zip(paths, ("true", "pred"), strict=True):
+        is_by_node = None if arguments.by_node is None else arguments.by_node in (side, "both")
         with reading(path):
-            check_text(path)
-            with open_text(path, arguments.encoding) as lines:
-                sides.append(read_communities(lines, path, arguments.by_node in (side, "both")))
+            lines = lines_of(path, arguments.encoding)
+            sides.append(read_communities(lines, path, is_by_node, arguments.sep))
     true, pred = sides
     if true.nodes.isdisjoint(pred.nodes):
         raise CommandError(
-            f"the files share no node: {paths[0]} has {min(true.nodes)!r} and "
-            f"{paths[1]} {min(pred.nodes)!r}"
+            f"the files share no node: {paths[0]} has {shown(min(true.nodes))} and "
+            f"{paths[1]} {shown(min(pred.nodes))}"
         )
-    if true.nodes ^ pred.nodes == {"0", str(len(true.nodes))}:
-        say_warning(
-            f"one of {paths[0]} and {paths[1]} seems to number its nodes from 0, and the other "
-            "from 1; number them alike"
-        )
+    for (low, high), (first, second) in zip(
+        (sides, sides[::-1]), (paths, paths[::-1]), strict=True
+    ):
+        is_numbered = "0" in low.nodes and all(node.isdecimal() for node in low.nodes)
+        if is_numbered and {str(int(node) + 1) for node in low.nodes} == high.nodes:
+            raise CommandError(
+                f"{first} numbers the nodes from 0, and {second} from 1; number them alike"
+            )
     n_items = len(true.nodes | pred.nodes) if arguments.n_items is None else arguments.n_items
+    measures = arguments.named_measures
+    if isinstance(measures, list):
+        measures = [*measures, *(each.name for each in arguments.require)]
     with in_own_words({"groups_true": paths[0], "groups_pred": paths[1]}):
-        report = compare_covers(true.groups, pred.groups, [*names, *gated], n_items=n_items)
+        report = ps.compare_covers(true.groups, pred.groups, measures, n_items=n_items)
+    columns = {name: np.array([score]) for name, score in report.items()}
+    outcome = Outcome.of(
+        ps.Scoreboard(columns, dict.fromkeys(columns, "higher"), []), arguments.require
+    )
     say(
         f"read {len(true.groups):,} and {len(pred.groups):,} communities of {n_items:,} nodes, "
         f"{len(true.nodes & pred.nodes):,} of them in both files"
     )
-    columns = {name: np.array([score]) for name, score in report.items()}
-    board = Scoreboard(columns, dict.fromkeys(columns, "higher"), keys=[])
-    pairs = zip(arguments.require, gated, strict=True)
-    return Outcome(
-        board, [x for requirement, key in pairs for x in requirement.failures(board, key)]
-    )
+    return outcome

@@ -1,80 +1,88 @@
-"""`partiscore entities`: `compare_entities` on tables, or on CoNLL-2012 files."""
+"""`partiscore entities`: `compare_entities` or `estimate_from_sample`, on tables or CoNLL files."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Any
+
+import partiscore as ps
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
-from partiscore._cli.messages import CommandError, in_own_words, reading, say, say_warning
-from partiscore._cli.reading.conll import is_conll, read_conll
-from partiscore._cli.reading.files import open_text
-from partiscore._cli.reading.pairs import Paired, in_natural_order, read_pairs
-from partiscore._cli.reading.tables import connect
-from partiscore._fields.entities import compare_entities, score_documents
+from partiscore._cli.messages import CommandError, counted, in_own_words, reading, say
+from partiscore._cli.reading.conll import as_scored, is_conll, read_conll
+from partiscore._cli.reading.files import lines_of
+from partiscore._cli.reading.rows import Workspace
+from partiscore._cli.reading.tables import Paired, read_tables
+from partiscore._fields.entities import score_documents
 from partiscore._measures.naming import names_among
 from partiscore._partiscore import ENTITY_MEASURES
-from partiscore._results.scoreboard import Scoreboard, stacked
+from partiscore._results.scoreboard import in_natural_order, stacked, with_columns
 from partiscore._support.errors import ArgumentError
 
 
 def run(arguments: Arguments) -> Outcome:
-    with in_own_words({}):
-        given = "all" if arguments.measures == ["all"] else arguments.measures
-        names = names_among(given, ENTITY_MEASURES, "partiscore")
-        gated = [
-            names_among(_row_of(x.name), ENTITY_MEASURES, "partiscore")[0]
-            for x in arguments.require
-        ]
-    names = list(dict.fromkeys([*names, *gated]))
+    if arguments.n_draws is not None and arguments.sampling != "size":
+        raise CommandError("--n-draws goes with --sampling size")
+    known, columns = ENTITY_MEASURES, ("f", "precision", "recall")
+    if arguments.sampling:
+        known, columns = ["pair_precision"], ("estimate", "low", "high")
+    gated = [_row_and_column(each.name, columns) for each in arguments.require]
+    with in_own_words():
+        names = names_among(arguments.named_measures, known, "partiscore")
+    with in_own_words({"measures": "--require"}):
+        gated = [(names_among(row, known, "partiscore")[0], column) for row, column in gated]
+    names = list(dict.fromkeys([*names, *(row for row, _ in gated)]))
     are_conll = [is_conll(path, arguments.encoding) for path in arguments.files]
     board = (_of_conll if any(are_conll) else _of_tables)(arguments, names)
     failures = [
         failure
-        for requirement, name in zip(arguments.require, gated, strict=True)
-        for failure in requirement.failures(board, "f", board["measure"] == name)
+        for requirement, (row, column) in zip(arguments.require, gated, strict=True)
+        for failure in requirement.failures(board, column, board["measure"] == row)
     ]
     return Outcome(board, failures)
 
 
-def _row_of(name: str) -> str:
-    return name.removesuffix("_score").removesuffix("_f")
+def _row_and_column(name: str, columns: tuple[str, ...]) -> tuple[str, str]:
+    """Of a name such as "muc_precision". A bare one means the first column."""
+    row, _, column = (name := name.removesuffix("_score")).rpartition("_")
+    return (row, column) if column in columns else (name, columns[0])
 
 
-def _of_tables(arguments: Arguments, names: list[str]) -> Scoreboard:
-    with connect(arguments) as database:
-        pairs, what_was_read = read_pairs(database, arguments)
-        boards = [_score(pair, names) for pair in pairs]
-        for pair in pairs if arguments.missing is None else ():
-            (gaps,) = pair.data.aggregate(
-                'count(*) - count("true"), count(*) - count(pred)'
-            ).fetchall()
-            for role, n_gaps in zip(("true", "pred"), gaps, strict=True):
-                if n_gaps:
-                    say_warning(
-                        f"{n_gaps:,} of the rows or ids have no label in "
-                        f"{pair.columns[role].title}, and count as not found; --missing singletons "
-                        "or drop chooses another rule"
-                    )
-    say(f"{what_was_read}: {pairs[0].n_items:,.15g} items")
-    return boards[0] if len(boards) == 1 else stacked(boards, "prediction", [x.name for x in pairs])
+def _of_tables(arguments: Arguments, names: list[str]) -> ps.Scoreboard:
+    with Workspace(arguments.max_memory) as workspace:
+        tables, what_was_read = read_tables(workspace, arguments)
+        boards = {x: _score(each, x, names, arguments) for each in tables for x in each.predictions}
+        notes = "".join(each.items.note for each in tables)
+        say(f"{what_was_read}: {counted(tables[0].n_items(), 'item')}{notes}")
+    first, *others = boards.values()
+    return stacked([first, *others], "prediction", list(boards)) if others else first
 
 
-def _score(pair: Paired, names: list[str]) -> Scoreboard:
-    with in_own_words(pair.titles):
-        if "by" not in pair.columns:
-            return compare_entities("true", "pred", names, data=pair.data, **pair.options)
-        groups, options = pair.groups(), {**pair.options, "sample_weight": "weight"}
-        if None in groups and options.get("missing") not in ("label", "singletons"):
-            if options.get("missing") != "drop" or len(groups) == 1:
+def _score(table: Paired, prediction: str, names: list[str], arguments: Arguments) -> ps.Scoreboard:
+    groups = dict(table.groups(prediction))
+    with in_own_words(table.titles(prediction)):
+        if table.by and None in groups and arguments.missing not in ("label", "singletons"):
+            if arguments.missing != "drop" or len(groups) == 1:
                 raise ArgumentError.of("by", "", topic="missing")
             del groups[None]
-        keys = in_natural_order(list(groups))
-        boards = [compare_entities("true", "pred", names, data=groups[x], **options) for x in keys]
-        return stacked(boards, "group", keys)
+        boards = [_score_group(given, names, arguments) for given in groups.values()]
+    return (
+        in_natural_order(stacked(boards, "group", list(groups)), "group") if table.by else boards[0]
+    )
 
 
-def _of_conll(arguments: Arguments, names: list[str]) -> Scoreboard:
-    plain = Arguments(
-        arguments.files, arguments.format, arguments.measures, arguments.require, arguments.encoding
+def _score_group(given: dict[str, Any], names: list[str], arguments: Arguments) -> ps.Scoreboard:
+    if arguments.sampling is None:
+        return ps.compare_entities(measures=names, **given)
+    board = ps.estimate_from_sample(sampling=arguments.sampling, n_draws=arguments.n_draws, **given)
+    rows = [board["measure"].tolist().index(name) for name in names]
+    return with_columns(board, {key: column[rows] for key, column in board.items()})
+
+
+def _of_conll(arguments: Arguments, names: list[str]) -> ps.Scoreboard:
+    shared = ("format", "output", "measures", "require", "encoding")
+    plain = replace(
+        Arguments(arguments.files), **{flag: getattr(arguments, flag) for flag in shared}
     )
     if len(arguments.files) != 2 or arguments != plain:
         raise CommandError("CoNLL takes two files, the key and the response, and no flag of tables")
@@ -82,21 +90,24 @@ def _of_conll(arguments: Arguments, names: list[str]) -> Scoreboard:
     for path in arguments.files:
         if not is_conll(path, arguments.encoding):
             raise CommandError(f"{path} does not begin with '#begin document', as the other does")
-        with reading(path), open_text(path, arguments.encoding) as lines:
-            sides.append(read_conll(lines, path))
+        with reading(path):
+            sides.append(read_conll(lines_of(path, arguments.encoding), path))
     (key, response), paths = sides, arguments.files
     for own, other, path in ((key, response, paths[1]), (response, key, paths[0])):
         if absent := [name for name in own if name not in other]:
             raise CommandError(
                 f"{path} lacks {len(absent)} of the documents, such as {absent[0]!r}"
             )
-    if unequal := [name for name in key if key[name].n_tokens != response[name].n_tokens]:
-        say_warning(
-            f"the document {unequal[0]!r} has {key[unequal[0]].n_tokens} tokens in {paths[0]} and "
-            f"{response[unequal[0]].n_tokens} in {paths[1]}; mentions are compared by position"
-        )
-    n_mentions = [sum(len(each.entities) for each in side.values()) for side in sides]
-    with in_own_words({}):
-        board = score_documents([(key[x].entities, response[x].entities) for x in key], names)
-    say(f"read {len(key):,} documents, with {n_mentions[0]:,} and {n_mentions[1]:,} mentions")
+    for name in key:
+        if key[name].n_tokens != response[name].n_tokens:
+            raise CommandError(
+                f"the document {name!r} has {key[name].n_tokens} tokens in {paths[0]} and "
+                f"{response[name].n_tokens} in {paths[1]}; mentions go by position, "
+                "so give both the same tokens"
+            )
+    n_mentions = [sum(len(each.mentions) for each in side.values()) for side in sides]
+    board = score_documents([as_scored(key[name], response[name]) for name in key], names)
+    say(
+        f"read {counted(len(key), 'document')}, with {n_mentions[0]:,} and {n_mentions[1]:,} mentions"
+    )
     return board

@@ -1,109 +1,230 @@
-"""Chooses the columns of each file that the flags name, and loads them."""
+"""Opens each file, chooses the columns that the flags name, and loads and checks them."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from partiscore._cli.arguments import Arguments, as_number
-from partiscore._cli.messages import CommandError, say_warning
-from partiscore._cli.reading.header import NO_SEPARATOR, separator_name
-from partiscore._cli.reading.headings import Wanted
-from partiscore._cli.reading.labels import FileColumn, check_labels, check_unnamed, check_weights
-from partiscore._cli.reading.rows import (
-    Rows,
-    by_id,
-    by_position,
-    check_ids,
-    filled,
-    load_rows,
-    possible_ids,
-)
-from partiscore._cli.reading.tables import open_table
+from partiscore._cli.arguments import Arguments
+from partiscore._cli.messages import CommandError, reading, shown
+from partiscore._cli.reading.cleaning import FRACTION, WHOLE, Column, Role
+from partiscore._cli.reading.headings import TableFile, Wanted, as_compared
+from partiscore._cli.reading.rows import Rows, Workspace, load_rows
+from partiscore._cli.reading.stored import open_anndata, open_array, open_clstr, open_parquet
+from partiscore._cli.reading.text import open_text_table
 
 
-class Choice(NamedTuple):
-    """The columns of one file."""
+@dataclass(eq=False)
+class Side:
+    """One file, and its columns in each role."""
 
-    rows: Rows
-    roles: dict[str, FileColumn]
-    """Under "true", "by" and "weight", if it has them."""
-    predictions: list[FileColumn]
+    file: TableFile
+    has_header: bool
+    true: list[Column] = field(default_factory=list)
+    predictions: list[Column] = field(default_factory=list)
+    ids: list[Column] = field(default_factory=list)
+    by: list[Column] = field(default_factory=list)
+    weight: list[Column] = field(default_factory=list)
+    written: list[Column] = field(default_factory=list)
+    """The ids as the file has them, for a result that lists the items."""
+    possible_ids: list[Column] = field(default_factory=list)
+    """The columns that could show that two files do not pair by position."""
+    unnamed: dict[str, Column] = field(default_factory=dict)
+    """Those that were chosen as the only ones left, under the flag that would name them."""
+    rows: Rows = field(init=False)
 
-
-def choose_columns(
-    database: Any, arguments: Arguments, index: int, has_truth: bool, has_predictions: bool
-) -> Choice:
-    """Of the file at this position."""
-    id_name = arguments.id if not index or arguments.id_pred is None else arguments.id_pred
-    if arguments.id is None and arguments.id_pred is not None:
-        raise CommandError("--id-pred needs --id, which names the ids of the first file")
-    names = [x for x in (id_name, arguments.true if has_truth else None) if x is not None]
-    n_unnamed = (has_truth and arguments.true is None) + (has_predictions and not arguments.pred)
-    wanted = Wanted([*names, *(arguments.pred if has_predictions else ())], n_unnamed)
-    file = open_table(database, arguments.files[index], arguments, wanted)
-    headings, roles, unnamed = file.headings, {}, {}
-
-    if id_name is None and len(arguments.files) > 1:
-        headings = headings._replace(hint=f" If one holds ids, name it with --id.{headings.hint}")
-    ids = [] if id_name is None else [headings.find(id_name, "--id")]
-    for role, name in (("by", arguments.by), ("weight", arguments.weight)):
-        if name is not None and (headings.matches(name) or len(arguments.files) == 1):
-            roles[role] = headings.find(name, f"--{role}")
-    if has_truth and arguments.true is not None:
-        roles["true"] = headings.find(arguments.true, "--true")
-    # The names of the rows are no run to find a consensus with.
-    taken = [*ids, *roles.values(), *(() if arguments.true or has_truth else headings.row_names)]
-    patterns = arguments.pred if has_predictions else ()
-    predictions = [i for pattern in patterns for i in headings.find_all(pattern, taken)]
-    taken = [*ids, *roles.values(), *predictions]
-    if has_truth and arguments.true is None:
-        roles["true"] = unnamed["--true"] = headings.only_other(taken, "--true")
-    if has_predictions and not predictions:
-        unnamed["--pred"] = headings.only_other([*taken, *roles.values()], "--pred")
-        predictions = [unnamed["--pred"]]
-
-    used = sorted({*roles.values(), *predictions})
-    if id_name is None and len(arguments.files) > 1:
-        ids = possible_ids(database, file, used)
-    rows = load_rows(database, file, used, ids, not arguments.no_header)
-    if id_name is not None and len(arguments.files) > 1:
-        check_ids(database, rows)
-    for flag, number in unnamed.items():
-        check_unnamed(database, FileColumn(rows, number), flag, not arguments.no_header)
-    is_numeric = all(as_number(name) is not None for name in headings.written)
-    if is_numeric and file.layout and not arguments.no_header:
-        say_warning(f"the header of {file.path} holds only numbers; pass --no-header if it is data")
-    for number in used:
-        check = check_weights if number == roles.get("weight") else check_labels
-        check(database, FileColumn(rows, number))
-    columns = [FileColumn(rows, number) for number in dict.fromkeys(predictions)]
-    return Choice(rows, {role: FileColumn(rows, i) for role, i in roles.items()}, columns)
+    @property
+    def scored(self) -> list[Column]:
+        return [*self.true, *self.predictions, *self.by, *self.weight]
 
 
-def side_by_side(
-    database: Any, choices: Sequence[Choice], arguments: Arguments, is_numbered: bool = False
-) -> str:
-    """The SQL for the items of some files, whose own columns are those of f0, f1 and so on."""
-    sides = [choice.rows for choice in choices]
-    if len(sides) == 1:
-        return f"{filled(sides[0])} AS f0"
-    return (
-        by_position(database, sides)
-        if arguments.id is None
-        else by_id(database, sides, is_numbered)
+def read_sides(
+    workspace: Workspace, arguments: Arguments, has_truth: bool = True, lists_items: bool = False
+) -> list[Side]:
+    """With a truth and several files, the first holds the truth and the others the predictions."""
+    if arguments.id_pred and len(arguments.id_pred) != len(arguments.id):
+        raise CommandError("--id-pred needs as many --id, which name the ids of the first file")
+    if arguments.id and arguments.by_position:
+        raise CommandError("--id and --by-position are two ways to pair the rows; give one")
+    is_alone = len(arguments.files) == 1
+    sides = [
+        _choose(arguments, i, has_truth and not i, is_alone or bool(i) or not has_truth)
+        for i in range(len(arguments.files))
+    ]
+    if not (is_alone or arguments.id or arguments.by_position):
+        _find_possible_ids(sides, arguments)
+    for side in sides:
+        if lists_items:
+            side.written = [replace(column, role="as written") for column in side.ids]
+        index = [_column(side.file, 0, "row name", ())] if side.file.has_short_header else []
+        columns = [
+            *index,
+            *side.scored,
+            *([] if is_alone else side.ids),
+            *side.possible_ids,
+            *side.written,
+        ]
+        side.rows = load_rows(workspace, side.file, columns)
+        _check(side, index)
+    return sides
+
+
+def _open(path: str, arguments: Arguments, has_header: bool, wanted: Wanted) -> TableFile:
+    suffixes = [each.lower() for each in Path(path).suffixes]
+    with reading(path):
+        if suffixes[-1:] in ([".h5ad"], [".zarr"]):
+            return open_anndata(path)
+        if suffixes[-1:] in ([".parquet"], [".pq"]) or Path(path).is_dir():
+            return open_parquet(path)
+        if suffixes[-1:] == [".npy"]:
+            return open_array(path, arguments.image)
+        if suffixes[-1:] == [".clstr"] or suffixes[-2:] == [".clstr", ".gz"]:
+            return open_clstr(path, arguments.encoding)
+        return open_text_table(path, arguments, has_header, wanted)
+
+
+def _column(
+    file: TableFile, number: int, role: Role, gaps: Sequence[str], flagged: Sequence[str] = ()
+) -> Column:
+    labels = [label for label in map(as_compared, flagged) if label]
+    if both := [label for label in labels if label in gaps]:
+        raise CommandError(
+            f"a flag names {both[0]!r}, which means missing; choose --missing, or another --na"
+        )
+    return Column(
+        number, role, file.headings.name(number), file.path, gaps, bool(file.layout), labels
     )
 
 
-def describe_files(choices: Sequence[Choice]) -> str:
-    """How text was cut into cells, for the line that says what was read."""
-    layouts = [(x.rows.file.path, x.rows.file.layout) for x in choices]
-    notes = {}
-    for path, layout in layouts:
-        if layout:
-            is_one = layout.separator == NO_SEPARATOR
-            note = "one column" if is_one else f"separated by {separator_name(layout.separator)}"
-            notes[path] = note + f" from line {layout.n_skipped + 1}" * bool(layout.n_skipped)
-    if len(set(notes.values())) == 1 and len(notes) == len(layouts):
-        return f" ({next(iter(notes.values()))})"
-    return f" ({'; '.join(f'{path}: {note}' for path, note in notes.items())})" if notes else ""
+def _choose(arguments: Arguments, index: int, has_truth: bool, has_predictions: bool) -> Side:
+    id_names = arguments.id_pred if index and arguments.id_pred else arguments.id
+    true_names = [arguments.true] if has_truth and arguments.true is not None else []
+    patterns = arguments.pred if has_predictions else ()
+    n_unnamed = (has_truth and not true_names) + (has_predictions and not patterns)
+    lacks_header = arguments.no_header_pred if index else arguments.no_header_true
+    has_header = not (arguments.no_header or lacks_header)
+    wanted = Wanted([*id_names, *true_names, *patterns], n_unnamed)
+    file = _open(arguments.files[index], arguments, has_header, wanted)
+    headings, is_alone = file.headings, len(arguments.files) == 1
+    if not (id_names or is_alone):
+        headings = replace(headings, hint=f" If one holds ids, name it with --id.{headings.hint}")
+
+    def find(names: Sequence[str], flag: str, may_lack: bool = False) -> list[int]:
+        known = (name for name in names if is_alone or not may_lack or headings.matches(name))
+        return [number for name in known for number in headings.find(name, flag)]
+
+    ids, true = find(id_names, "--id"), find(true_names, "--true")
+    by = find(arguments.by, "--by", may_lack=True)
+    weight = find([] if arguments.weight is None else [arguments.weight], "--weight", may_lack=True)
+    taken = [*ids, *true, *by, *weight]
+    found = list(
+        dict.fromkeys(i for each in patterns for i in headings.find(each, "--pred", taken))
+    )
+    if has_truth and not true:
+        true = [headings.only_other([*taken, *found], "--true")]
+    if has_predictions and not found:
+        found = [headings.only_other([*taken, *true], "--pred")]
+    gaps = arguments.na
+    side = Side(
+        file,
+        has_header,
+        [_column(file, i, "truth", gaps, arguments.ignore_true) for i in true],
+        [_column(file, i, "label", gaps, arguments.noise_pred) for i in found],
+        [_column(file, i, "id", gaps) for i in ids],
+        [_column(file, i, "group", gaps) for i in by],
+        [_column(file, i, "weight", gaps) for i in weight],
+    )
+    for flag, columns, names in (
+        ("--true", side.true, true_names),
+        ("--pred", side.predictions, patterns),
+    ):
+        if columns and not names:
+            side.unnamed[flag] = columns[0]
+    return side
+
+
+def _find_possible_ids(sides: Sequence[Side], arguments: Arguments) -> None:
+    """A column whose first values repeat, or hold a fraction, is surely no column of ids."""
+    for side in sides:
+        taken, headings = {column.number for column in side.scored}, side.file.headings
+        others = [other.file.headings for other in sides if other is not side]
+        numbers = [] if 0 in taken else [0]
+        with reading(side.file.path):
+            first_rows = list(side.file.first_rows())
+        for number, values in first_rows:
+            cells = [str(x) for x in values if x not in (None, "")]
+            if not number or number in taken or not 1 < len(set(cells)) == len(cells):
+                continue
+            is_text = not all(re.match(WHOLE, x) for x in cells)
+            has_namesake = any(other.matches(headings.name(number)) for other in others)
+            if (is_text or has_namesake) and not any(re.match(FRACTION, x) for x in cells):
+                numbers.append(number)
+        side.possible_ids = [_column(side.file, i, "sign", arguments.na) for i in numbers]
+
+
+def _check(side: Side, index: Sequence[Column]) -> None:
+    """Refuse what has a second reading."""
+    path, rows = side.file.path, side.rows
+
+    def facts(column: Column, terms: str) -> tuple[float, ...]:
+        labels = f"SELECT {column.key}::VARCHAR AS label, count(*) AS n FROM {rows.name} GROUP BY 1"
+        found = rows.workspace.first_row(f"SELECT {terms} FROM ({labels}) WHERE label NOT NULL")
+        return tuple(each or 0 for each in found)
+
+    for column in index:
+        if facts(column, "max(n)")[0] > 1:
+            raise CommandError(
+                f"the header of {path} is one cell short, but its first column repeats, so it "
+                "hardly names the rows; give every column a heading"
+            )
+    for flag, column in side.unnamed.items() if side.file.shape is None else ():
+        terms = "count(*), sum(n), sum(n) FILTER (contains(label, ' ')), "
+        terms += "count(*) FILTER (regexp_matches(label, '[,;|\t]'))"
+        _check_unnamed(side, column, flag, *facts(column, terms))
+    for column in (each for each in (*side.true, *side.predictions) if each.has_fractions):
+        terms = f"count(*) FILTER (n = 1 AND regexp_matches(label, '{FRACTION}')), sum(n)"
+        n_once, n_labelled = facts(column, terms)
+        if 2 * n_once > n_labelled:
+            raise CommandError(
+                f"{column.title} holds fractions that mostly occur once, as scores or measurements "
+                "do; bin them or, if they are labels, put a letter before each"
+            )
+    for column in side.weight:
+        sums = f"arg_max({column.key}, number), sum({column.key}), count({column.key})"
+        last, total, n_weights = rows.workspace.first_row(f"SELECT {sums} FROM {rows.name}")
+        if n_weights > 2 and last and abs(2 * last - total) <= 1e-9 * total:
+            raise CommandError(
+                f"the last row of {column.title} adds up the others, as a row of totals does; "
+                "remove it or, if it is a count, move it up"
+            )
+
+
+def _check_unnamed(
+    side: Side, column: Column, flag: str, n_labels: float, n_items: float, *signs: float
+) -> None:
+    """A file whose first row has no separator is one column, with whole lines as labels."""
+    path, (with_blanks, with_separators) = side.file.path, signs
+    if side.file.layout and len(side.file.headings.written) == 1:
+        if side.has_header and side.rows.workspace.holds(side.rows.name, column.key, column.name):
+            raise CommandError(
+                f"the header of {path}, {shown(column.name)}, is also one of its labels; pass "
+                f"--no-header, or name the column with {flag} if that is its name"
+            )
+        if with_separators:
+            raise CommandError(
+                f"{path} was read as one column, {shown(column.name)}, though its lines hold "
+                f"separators. The cause may be a title above the header; name it with {flag}"
+            )
+        if 2 * min(with_blanks, n_labels) > n_items:
+            raise CommandError(
+                f"the lines of {path} mostly hold blanks and mostly differ, so they are hardly "
+                f"labels; for columns, pass --sep space; for a community on each line, use "
+                f"partiscore covers; if they are labels, name the column with {flag}"
+            )
+    if n_labels == n_items > 1:
+        raise CommandError(
+            f"no label repeats in {column.title}, so it looks like ids; name the ids with --id, "
+            f"and the labels with {flag}"
+        )

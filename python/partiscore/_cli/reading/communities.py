@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from partiscore._cli.messages import CommandError, say_warning
+from partiscore._cli.messages import CommandError
+from partiscore._cli.reading.headings import as_compared
 
 _NUMBER = re.compile(r"-?\d+")
-_MARKS = re.compile(r'[,;|\[\]{}"]')
-_SPACED_NAME = re.compile(r"[^\W\d] +\w|\w +[^\W\d]")
-_LEAST_NODES = 6
+_MARKS = re.compile(r'[,;\[\]{}"]')
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
+_INNER_SPACE = re.compile(r"\S +\S")
 _MOST_TITLE_LINES = 3
 
 
@@ -22,41 +23,43 @@ class CoverFile(NamedTuple):
     """Also those that are in no community."""
 
 
-def read_communities(lines: Iterable[str], path: str, is_by_node: bool) -> CoverFile:
-    rows, with_spaced_names = {}, []
+def read_communities(
+    lines: Iterable[str], path: str, is_by_node: bool | None, sep: str | None
+) -> CoverFile:
+    """`is_by_node` is None if the user has not said."""
+    rows = {}
     for number, line in enumerate(lines, 1):
-        if (words := line.split()) and not words[0].startswith("#"):
+        line = _COMMENT.sub("", line).strip()
+        if not (is_by_node or sep) and "\t" in line and _INNER_SPACE.search(line):
+            raise CommandError(
+                f"{path}, line {number} has tabs, and spaces between them; pass --sep tab if a "
+                "name may hold a space, or --sep space if both separate"
+            )
+        if words := [
+            x for word in line.split(None if sep == " " else sep) if (x := as_compared(word))
+        ]:
             # A line may begin with the community's own name, as in the .cnl format.
-            words = words[words[0].endswith((">", ":")) :]
-            rows[number] = list(itertools.takewhile(lambda word: word != "#", words))
-            if "\t" in line and _SPACED_NAME.search(line.partition(" #")[0]):
-                with_spaced_names.append(number)
+            rows[number] = words[1:] if words[0].endswith((">", ":")) else words
     if not any(rows.values()):
         raise CommandError(f"{path} has no communities")
     if ["(mclheader"] in rows.values():
         raise CommandError(f"{path} is in MCL's matrix format; convert it with mcxdump -icl")
-    are_named = all(_is_name_and_numbers(words) for words in rows.values())
-    if are_named and not is_by_node:
+    if not is_by_node and all(map(_is_name_and_numbers, rows.values())):
         raise CommandError(
             f"each line of {path} is a name and then numbers; end the name with a colon if it is "
             "the community's, or pass --by-node if it is a node's"
         )
     _check_words(rows, path)
-    if with_spaced_names:
-        say_warning(
-            f"{path}, line {with_spaced_names[0]} has tabs, and spaces separate too; "
-            "if a name holds a space, replace that with _"
+    lengths = set(map(len, rows.values()))
+    if is_by_node is None and len(lengths) == 1 and len(rows) > lengths.pop():
+        raise CommandError(
+            f"{path} looks like a table, with as many words in each line; name it in --by-node if "
+            "each line holds a node and then its communities, or pass --by-node none if each line "
+            "is a community"
         )
     if not is_by_node:
         groups = list(rows.values())
-        nodes = set(itertools.chain(*groups))
-        firsts = {words[0] for words in groups if words[1:]}
-        if len(firsts) == len(groups) >= max(0.9 * len(nodes), _LEAST_NODES):
-            say_warning(
-                f"each line of {path} begins with another node, but is read as a community; "
-                "pass --by-node if it holds a node and then its communities"
-            )
-        return CoverFile(groups, nodes)
+        return CoverFile(groups, set(itertools.chain(*groups)))
     members: dict[str, list[str]] = {}
     for node, *communities in filter(None, rows.values()):
         for community in communities:
@@ -75,13 +78,13 @@ def _check_words(rows: Mapping[int, list[str]], path: str) -> None:
         n: x for n, words in rows.items() if (x := [w for w in words if not _NUMBER.fullmatch(w)])
     }
     has_marks = [n for n, words in odd.items() if _MARKS.search(words[0])]
-    is_listed = all(len(rows[n]) == 1 or rows[n][0][-1] in ",;|" for n in has_marks)
+    is_listed = all(len(rows[n]) == 1 or rows[n][0][-1] in ",;" for n in has_marks)
     if (
         has_marks
         and is_listed
         and 2 * len(has_marks) > sum(len(words) > 1 for words in rows.values())
     ):
-        number, problem = has_marks[0], "holds separators; put blanks between the nodes"
+        number, problem = has_marks[0], "holds separators; name the separator with --sep"
     elif shares := [
         n for n, words in odd.items() if re.fullmatch(r"(\d+:)?-?\d*\.\d+(e.*)?", words[0])
     ]:

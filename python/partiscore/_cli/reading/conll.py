@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from partiscore._cli.messages import CommandError, reading, say_warning
-from partiscore._cli.reading.files import check_text, open_text
+from partiscore._cli.messages import CommandError, reading
+from partiscore._cli.reading.files import open_text
 
 Mention = tuple[int, int]
 """Its first and last tokens, counted through the document."""
@@ -19,17 +19,16 @@ _BRACKET = re.compile(r"\((\d+)\)|\((\d+)|(\d+)\)")
 
 
 class Document(NamedTuple):
-    entities: dict[Mention, int]
+    mentions: list[tuple[Mention, int]]
+    """Each with its entity, entity by entity. One may be given twice."""
     n_tokens: int
 
 
 def is_conll(path: str, encoding: str) -> bool:
-    if Path(path).suffix.lower() in (".parquet", ".pq", ".npy", ".h5ad"):
+    if Path(path).suffix.lower() in (".parquet", ".pq", ".npy", ".h5ad") or Path(path).is_dir():
         return False
-    with reading(path):
-        check_text(path)
-        with open_text(path, encoding, "replace") as text:
-            return bool(_BEGIN.match(text.read(4096).lstrip()))
+    with reading(path), open_text(path, encoding, "replace") as text:
+        return bool(_BEGIN.match(text.read(4096).lstrip()))
 
 
 def read_conll(lines: Iterable[str], path: str) -> dict[str, Document]:
@@ -46,8 +45,10 @@ def read_conll(lines: Iterable[str], path: str) -> dict[str, Document]:
             raise CommandError(f"{path}, line {number}: this lies outside any '#begin document'")
         elif name is not None and _END.match(line):
             documents[name], name = _document(tokens, path), None
-        elif line and not line.startswith("#"):
-            tokens.append((number, line.split()[-1]))
+        elif line and name is not None:
+            # To the scorer a comment is a token too, so "#" may be a word.
+            last = line.split()[-1]
+            tokens.append((number, "-" if line[0] == "#" and not _BRACKET.search(last) else last))
     if name is not None:
         raise CommandError(f"{path} is cut short: the document {name!r} has no '#end document'")
     return documents
@@ -82,15 +83,20 @@ def _document(tokens: Sequence[tuple[int, str]], path: str) -> Document:
             raise CommandError(
                 f"{path}, line {starts[0][1]}: the bracket ({entity} is never closed"
             )
-    entities: dict[Mention, int] = {}
-    repeated = []
-    for code, spans in enumerate(mentions.values()):
-        for span in spans:
-            repeated += [span] * (span in entities)
-            entities.setdefault(span, code)
-    if repeated:
-        say_warning(
-            f"{path}, line {tokens[repeated[0][0]][0]}: a mention is given twice, and stays with "
-            "the entity that appears first"
-        )
-    return Document(entities, len(tokens))
+    listed = [(span, code) for code, spans in enumerate(mentions.values()) for span in spans]
+    return Document(listed, len(tokens))
+
+
+def as_scored(key: Document, response: Document) -> tuple[dict[Any, int], dict[Any, int]]:
+    """The entity of each mention, where one that is given twice counts as it does in the scorer.
+
+    In the key the last copy can be found, and the others are missed. In the response only the first
+    copy counts, unless the key lacks the mention: then every copy is false.
+    """
+    true: dict[Any, int] = {}
+    pred: dict[Any, int] = {}
+    for number, (span, entity) in enumerate(reversed(key.mentions)):
+        true[(*span, "key", number) if span in true else span] = entity
+    for number, (span, entity) in enumerate(response.mentions):
+        pred.setdefault(span if span in true else (*span, "response", number), entity)
+    return true, pred

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import gzip
 import io
-import sys
+import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TextIO, cast
+from typing import Any, TextIO
 
 from partiscore._cli.messages import CommandError
 from partiscore._support.extras import require
@@ -24,7 +24,14 @@ _OTHER_KINDS = {
         "an archive; unpack it, or end its name in .gz or .zst if it is one of those"
     ),
 }
-_BYTES_AT_ONCE = 1 << 20
+LONGEST_LINE = 16 << 20
+_BLOCK = 1 << 21
+_LINE_END = re.compile(r"\r+\n|\r")
+
+
+def arrow(module: str = "") -> Any:
+    """PyArrow, or one of its modules."""
+    return require(f"pyarrow.{module}".rstrip("."), "cli", "the partiscore command")
 
 
 def check_file(path: str) -> None:
@@ -34,30 +41,40 @@ def check_file(path: str) -> None:
         raise CommandError(f"{path} is empty: it has no rows")
 
 
-def compression_of(path: str) -> str:
-    return {".gz": "gzip", ".zst": "zstd"}.get(Path(path).suffix.lower(), "none")
-
-
-def open_bytes(path: str) -> IO[bytes]:
-    if (compression := compression_of(path)) == "zstd":
-        module = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-        return cast(IO[bytes], require(module, "cli", "reading .zst").open(path))
-    return cast(IO[bytes], gzip.open(path)) if compression == "gzip" else open(path, "rb")
-
-
-def check_text(path: str) -> None:
-    """Refuse another kind of file, and an archive that is cut short, which DuckDB would not."""
-    check_file(path)
-    with open_bytes(path) as stream:
-        start = stream.read(16)
-        for signatures, kind in _OTHER_KINDS.items():
-            if start.startswith(signatures):
-                raise CommandError(f"{path} is not text, but {kind}")
-        while compression_of(path) != "none" and stream.read(_BYTES_AT_ONCE):
-            pass
-
-
 def open_text(path: str, encoding: str, errors: str = "strict") -> TextIO:
-    return io.TextIOWrapper(
-        open_bytes(path), "utf-8-sig" if encoding == "utf-8" else encoding, errors
-    )
+    """Perhaps compressed. Another kind of file is refused, and line ends are left as they are."""
+    check_file(path)
+    compression = {".gz": "gzip", ".zst": "zstd"}.get(Path(path).suffix.lower())
+    opened = arrow().input_stream(path, compression) if compression else io.FileIO(path)
+    stream = io.BufferedReader(opened)
+    for signatures, kind in _OTHER_KINDS.items():
+        if stream.peek(16).startswith(signatures):
+            stream.close()
+            raise CommandError(f"{path} is not text, but {kind}")
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, errors, "")
+
+
+def whole_lines(path: str, encoding: str, size: int | None = None) -> Iterator[str]:
+    """The text in blocks of whole lines, each of which ends in a plain line feed."""
+    with open_text(path, encoding) as text:
+        rest = ""
+        while more := text.read(size or _BLOCK):
+            block = rest + more
+            # A carriage return at the very end may be the first of several.
+            end = block.rfind("\n") + 1 or block.rstrip("\r").rfind("\r") + 1
+            first_end = min(
+                (i for mark in "\r\n" if (i := block.find(mark)) >= 0), default=len(block)
+            )
+            if first_end > LONGEST_LINE:
+                raise CommandError(f"{path} has a line of more than 16 MB, so it is no table")
+            if "\0" in more:
+                raise UnicodeError
+            if end:
+                yield _LINE_END.sub("\n", block[:end]) if "\r" in block else block[:end]
+            rest = block[end:]
+        if rest:
+            yield _LINE_END.sub("\n", f"{rest}\n")
+
+
+def lines_of(path: str, encoding: str) -> Iterator[str]:
+    return (line for block in whole_lines(path, encoding) for line in block[:-1].split("\n"))

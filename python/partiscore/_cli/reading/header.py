@@ -5,10 +5,11 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from partiscore._cli.arguments import Arguments
-from partiscore._cli.messages import CommandError, say_warning
+from partiscore._cli.arguments import as_number
+from partiscore._cli.messages import CommandError
+from partiscore._cli.reading.files import LONGEST_LINE
 
 SPACES = " \t\u00a0"
 NO_SEPARATOR = "\x1f"
@@ -17,6 +18,7 @@ BLANK_SEPARATED = r'"(?:[^"\\]|""|\\.)*"|[^ \t]+'
 """A cell between runs of blanks."""
 
 _NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+_JSON = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*[-\d"])|\s*\[[^\]]*,[^\]]*\]\s*$')
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -27,6 +29,8 @@ class TextLayout(NamedTuple):
     first_row: list[str]
     body: list[list[str]]
     """The next rows, as far as the lines go."""
+    n_first_lines: int = 1
+    """More than one if a cell of the first row has a line break."""
     is_padded: bool = False
     """Whether a run of spaces is one separator."""
 
@@ -34,6 +38,15 @@ class TextLayout(NamedTuple):
     def is_even(self) -> bool:
         """Whether the rows have one length, which a header may be one short of."""
         return {len(row) - len(self.first_row) for row in self.body} in (set(), {0}, {1})
+
+    def may_repeat_header(self) -> bool:
+        """Files that were joined end to end do. Where a heading is a label too, it is a row."""
+        others = (row for row in self.body if row != self.first_row)
+        is_label = any(
+            a == b != "" for row in others for a, b in zip(row, self.first_row, strict=False)
+        )
+        are_numbers = all(as_number(cell) is not None for cell in self.first_row if cell)
+        return len(self.first_row) > 1 and not (is_label or are_numbers)
 
     def header(self) -> list[str]:
         """A name for each column, which may be empty."""
@@ -49,34 +62,32 @@ def separator_name(separator: str) -> str:
 
 
 def before_comment(mark: str) -> str:
-    """A pattern for the part of a line that precedes its comment. Quotes may hold the mark."""
-    return rf'^(?:"[^"]*"|[^{re.escape(mark)}])*'
+    """A pattern for a line, whose group is what precedes its comment. Quotes may hold the mark."""
+    return rf'(?m)^((?:"[^"\n]*"|[^{re.escape(mark)}\n])*+).*'
 
 
 def find_layout(
     path: str,
     lines: Sequence[str],
-    arguments: Arguments,
+    sep: str | None,
+    has_header: bool,
     fits: Callable[[TextLayout], bool],
     may_have_title: bool,
 ) -> TextLayout:
     """`fits` says whether a layout has the columns that were asked for."""
-    if arguments.comment:
-        code = re.compile(before_comment(arguments.comment))
-        lines = [cast(re.Match[str], code.match(line))[0] for line in lines]
-    starts = [i for i, line in enumerate(lines) if line.strip(SPACES + ",;|")]
-    if arguments.no_header:
-        # An empty row keeps its place, since two files may pair by position.
-        starts = [i for i, line in enumerate(lines) if line.strip(SPACES)]
+    # Without a header, an empty row keeps its place, since two files may pair by position.
+    starts = [
+        i for i, line in enumerate(lines) if line.strip(SPACES + (",;|" if has_header else ""))
+    ]
     if not starts:
         raise CommandError(f"{path} has no rows")
+    if _JSON.match(lines[starts[0]]):
+        raise CommandError(f"{path} is JSON; save its table as CSV or Parquet")
     for start in starts if may_have_title else starts[:1]:
-        for tier in _tiers(lines[start], arguments.sep):
+        for tier in _tiers(lines[start], sep):
             if fitting := [x for each in tier if fits(x := _split(lines, start, each))]:
-                chosen = next((each for each in fitting if each.is_even), fitting[0])
-                _warn_if_ambiguous(path, lines, starts[0], chosen, fitting)
-                return chosen
-    tiers = _tiers(lines[starts[0]], arguments.sep)
+                return _the_only_reading(path, lines, starts, fitting)
+    tiers = _tiers(lines[starts[0]], sep)
     return _split(lines, starts[0], next(tier for tier in tiers if tier)[0])
 
 
@@ -86,21 +97,21 @@ def _tiers(line: str, given: str | None) -> list[list[str]]:
         return [[given]]
     outside = _QUOTED.sub("x", line)
     marks = sorted(filter(outside.__contains__, ",;|"), key=outside.count, reverse=True)
-    return [["\t"] * ("\t" in outside), marks, [NO_SEPARATOR], [" "] * (" " in outside.strip())]
+    tabs, spaces = (["\t"] if "\t" in outside else []), ([" "] if " " in outside.strip() else [])
+    return [tabs, marks, [NO_SEPARATOR], spaces]
 
 
 def _split(lines: Sequence[str], start: int, separator: str) -> TextLayout:
+    csv.field_size_limit(2 * LONGEST_LINE)
     cut = csv.reader(
         (f"{x}\n" for x in lines[start:]), delimiter=separator, skipinitialspace=separator != " "
     )
-    rows = [
-        [cell.strip(SPACES) for cell in row]
-        for row in cut
-        if "".join(row).strip(SPACES) or cut.line_num == 1
-    ]
+    first, n_first_lines = next(cut), cut.line_num
+    filled = (row for row in cut if "".join(row).strip(SPACES))
+    rows = [[cell.strip(SPACES) for cell in row] for row in (first, *filled)]
     # The lines may end within a quoted cell.
     whole = rows[1:-1] if rows[1:] and rows[-1][-1].endswith("\n") else rows[1:]
-    layout = TextLayout(separator, start, rows[0], whole)
+    layout = TextLayout(separator, start, rows[0], whole, n_first_lines)
     # Spaces that end the rows would otherwise pass for a column, and shift the headings.
     has_trail = whole and all(len(row) > len(rows[0]) and not row[-1] for row in whole)
     is_plain = layout.is_even and all(rows[0][1:]) and not has_trail
@@ -110,24 +121,20 @@ def _split(lines: Sequence[str], start: int, separator: str) -> TextLayout:
     return TextLayout(separator, start, rows[0], list(filter(None, rows[1:])), is_padded=True)
 
 
-def _warn_if_ambiguous(
-    path: str, lines: Sequence[str], first: int, chosen: TextLayout, fitting: Sequence[TextLayout]
-) -> None:
-    if len(fitting) > 1:
-        names = " and ".join(separator_name(each.separator) for each in fitting)
-        say_warning(
-            f"the first row of {path} has {names}, and is cut at its "
-            f"{separator_name(chosen.separator)}; name the separator with --sep"
-        )
-    firsts = [row[0] for row in chosen.body]
-    if chosen.header()[1:] == chosen.first_row and len(set(firsts)) < len(firsts):
-        say_warning(
-            f"the header of {path} is one cell short, so its first column is taken for the names "
-            "of the rows, although they repeat; give every column a heading"
-        )
-    above = _split(lines, first, chosen.separator).first_row
-    if first < chosen.n_skipped and len(above) == len(chosen.first_row) and all(above):
-        say_warning(
-            f"the header of {path} is in line {chosen.n_skipped + 1}, and what lies above it is "
-            "skipped, though it looks like rows; move the header to the top if they are"
-        )
+def _the_only_reading(
+    path: str, lines: Sequence[str], starts: Sequence[int], fitting: Sequence[TextLayout]
+) -> TextLayout:
+    chosen, *others = [each for each in fitting if each.is_even] or fitting[:1]
+    if others:
+        names = " and ".join(separator_name(each.separator) for each in (chosen, *others))
+        raise CommandError(f"the rows of {path} have {names}; name the separator with --sep")
+    for start in (each for each in starts if each < chosen.n_skipped):
+        row = _split(lines[: start + 1], start, chosen.separator).first_row
+        is_full = len(row) == len(chosen.first_row) and all(row)
+        # In one column, any title is a full row.
+        if is_full and (len(row) > 1 or row in chosen.body or as_number(row[0]) is not None):
+            raise CommandError(
+                f"line {start + 1} of {path} is a full row, but lies above the header in line "
+                f"{chosen.n_skipped + 1}; move the header to the top, or remove that line"
+            )
+    return chosen

@@ -1,224 +1,130 @@
-"""Opens a table as a view in DuckDB.
-
-The view's columns are c0, c1 and so on, so no name that a user chose ever becomes SQL.
-"""
+"""The truth beside the predictions of each file, as the library takes them."""
 
 from __future__ import annotations
 
-import contextlib
-import glob
-import itertools
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from partiscore import _partiscore
-from partiscore._cli.arguments import Arguments, as_number
-from partiscore._cli.messages import CommandError, reading
-from partiscore._cli.reading.arrays import read_array, read_obs
-from partiscore._cli.reading.files import check_file, check_text, compression_of
-from partiscore._cli.reading.header import (
-    BLANK_SEPARATED,
-    NO_SEPARATOR,
-    SPACES,
-    TextLayout,
-    before_comment,
-    find_layout,
-)
-from partiscore._cli.reading.headings import Headings, Wanted
-from partiscore._support.extras import require
-from partiscore._support.signals import on_ctrl_c
+from partiscore._cli.arguments import Arguments
+from partiscore._cli.reading.choice import Side, read_sides
+from partiscore._cli.reading.cleaning import Column
+from partiscore._cli.reading.pairing import Items, pair
+from partiscore._cli.reading.rows import Workspace
 
-_INTEGERS = {sign + x for sign in ("", "u") for x in ("tinyint", "smallint", "integer", "bigint")}
-_FIRST_LINES = 100
-_NOT_ITS_COLUMNS = (
-    " If those are not its columns, the cause may be a title above the header, no header"
-    " (--no-header), or another separator (--sep)."
-)
-_NUMBERS = itertools.count()
+_MOST_LISTED = 8
 
 
-@contextlib.contextmanager
-def connect(arguments: Arguments) -> Iterator[Any]:
-    """A database that spills to a folder of its own, which is removed however the command ends."""
-    duckdb = require("duckdb", "cli", "the partiscore command")
-    for module in ("narwhals", "pyarrow"):
-        require(module, "cli", "the partiscore command")
-    with reading(*arguments.files), tempfile.TemporaryDirectory(prefix="partiscore-") as folder:
-        settings = {
-            "autoinstall_known_extensions": False,
-            "threads": _partiscore.get_num_threads(),
-            "temp_directory": folder,
-            # It would turn the list of gaps into a join, which loses the order of the rows.
-            "disabled_optimizers": "in_clause",
-            **({"memory_limit": arguments.max_memory} if arguments.max_memory else {}),
+class Paired(NamedTuple):
+    """The predictions of one file, whose data also has `true`, and perhaps groups and `weight`."""
+
+    items: Items
+    columns: dict[str, Column]
+    predictions: dict[str, str]
+    """The name in the data of each prediction."""
+    by: list[str]
+    options: dict[str, Any]
+    """Those of `Contingency`."""
+    workspace: Workspace
+    is_image: bool
+
+    def titles(self, *predictions: str) -> dict[str, Column]:
+        """What each argument of the library stands for, in a call on some predictions."""
+        roles = {"labels_true": "true", "sample_weight": "weight", "by": next(iter(self.by), "")}
+        roles |= {
+            f"predictions[{i}] ({x!r})": self.predictions[x] for i, x in enumerate(predictions)
         }
-        with duckdb.connect(config=settings) as database, on_ctrl_c(database.interrupt):
-            database.sql("SET enable_progress_bar = false")
-            yield database
+        roles["labels_pred"] = self.predictions[predictions[0]]
+        return {name: self.columns[x] for name, x in roles.items() if x in self.columns}
 
+    def n_items(self) -> float:
+        if "weight" not in self.columns:
+            return self.items.n_rows
+        return float(self._relation().sum("weight").fetchall()[0][0] or 0)
 
-def quoted(text: str) -> str:
-    """As a constant in SQL."""
-    return "'" + text.replace("'", "''").replace("\0", "") + "'"
-
-
-def define(database: Any, kind: Literal["TABLE", "VIEW"], query: str) -> str:
-    """Store a query, or its rows, under a new name."""
-    name = f"step{next(_NUMBERS)}"
-    database.sql(f"CREATE TEMP {kind} {name} AS {query}")
-    return name
-
-
-@dataclass(frozen=True, eq=False)
-class TableFile:
-    headings: Headings
-    view: str
-    types: list[str]
-    gaps: Sequence[str]
-    layout: TextLayout | None = None
-    """Of text."""
-    shape: tuple[int, ...] | None = None
-    """Of an array, whose items are the rows."""
-    faults: Mapping[int, str] = field(default_factory=dict)
-    """Why a column could not be read, which matters only if it is used."""
-
-    @property
-    def path(self) -> str:
-        return self.headings.path
-
-    def is_integer(self, column: int) -> bool:
-        return self.types[column] in _INTEGERS
-
-    def is_number(self, column: int) -> bool:
-        return self.is_integer(column) or self.types[column] in ("float", "double")
-
-    def label(self, column: int) -> str:
-        """The SQL for a column's labels: numbers as they are, and all else as trimmed text."""
-        if column in self.faults:
-            name = self.headings.name(column)
-            raise CommandError(f"cannot read {name!r} in {self.path}: {self.faults[column]}")
-        cell = f"c{column}"
-        if self.is_number(column):
-            gaps = [repr(x) for x in map(as_number, self.gaps) if x is not None]
-            tests = [f"{cell} = {gap}" for gap in gaps]
-            tests += [f"isnan({cell})"] * (not self.is_integer(column))
-            return f"if({' OR '.join(tests)}, NULL, {cell})" if tests else cell
-        text = trimmed(f"{cell}::VARCHAR")
-        gaps = [quoted(gap.strip(SPACES)) for gap in ("", *self.gaps)]
-        gaps += [quoted(f"{gap}.0") for gap in self.gaps if gap.lstrip("-").isdecimal()]
-        return f"if({text} IN ({', '.join(gaps)}), NULL, {text})"
-
-    def text(self, column: int) -> str:
-        """The same, as text. Whole floats are the same ids as integers."""
-        if not self.is_number(column):
-            return self.label(column)
-        return rf"regexp_replace(({self.label(column)})::VARCHAR, '\.0$', '')"
-
-
-def trimmed(text: str) -> str:
-    # Given its own letters, DuckDB trims several times more slowly.
-    return f"if(contains({text}, '\t'), trim({text}, '{SPACES}'), trim({text}))"
-
-
-def open_table(database: Any, path: str, arguments: Arguments, wanted: Wanted) -> TableFile:
-    check_file(path)
-    suffix, facts = Path(path).suffix.lower(), dict[str, Any]()
-    with reading(path):
-        if suffix in (".parquet", ".pq"):
-            relation = database.read_parquet(_pattern_of(path), hive_partitioning=False)
-            names = require("pyarrow.parquet", "cli", "reading Parquet").read_schema(path).names
-            headings = Headings(path, [name.strip(SPACES) for name in names])
-        elif suffix in (".npy", ".h5ad"):
-            names, columns, facts = (read_array if suffix == ".npy" else read_obs)(path)
-            relation, headings = database.from_arrow(columns), Headings(path, names)
-        else:
-            check_text(path)
-            relation, headings, facts["layout"] = _open_text(database, path, arguments, wanted)
-        view, numbers = f"file{next(_NUMBERS)}", range(len(headings.written))
-        relation.project(", ".join(f"#{i + 1} AS c{i}" for i in numbers)).create_view(view)
-        return TableFile(
-            headings, view, [kind.id for kind in relation.types], arguments.na, **facts
-        )
-
-
-def _pattern_of(path: str) -> str:
-    """Not resolved, since a link's own name says how it is compressed."""
-    return glob.escape(str(Path(path).absolute()))
-
-
-def _open_text(
-    database: Any, path: str, arguments: Arguments, wanted: Wanted
-) -> tuple[Any, Headings, TextLayout]:
-    def read_csv(n_columns: int, **settings: object) -> str:
-        columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(n_columns))
-        settings = {
-            "compression": compression_of(path),
-            "encoding": arguments.encoding,
-            "auto_detect": False,
-            "hive_partitioning": False,
-            **settings,
+    def groups(self, prediction: str) -> Iterator[tuple[Any, dict[str, Any]]]:
+        """Each group, and the arguments with which the library counts its cells."""
+        options = {
+            **self.options,
+            "labels_true": "true",
+            "labels_pred": self.predictions[prediction],
         }
-        listed = (f"{k} = {quoted(x) if isinstance(x, str) else x}" for k, x in settings.items())
-        return (
-            f"read_csv({quoted(_pattern_of(path))}, columns = {{{columns}}}, {', '.join(listed)})"
-        )
+        if not self.by:
+            yield None, {**options, "data": self.items.data}
+            return
+        count = "sum(weight)" if "weight" in self.columns else "count(*)"
+        keys = ", ".join([*self.by, '"true"', self.predictions[prediction]])
+        cells = self._relation().aggregate(f"{keys}, {count} AS weight", keys).to_arrow_table()
+        rows: dict[Any, list[int]] = {}
+        for row, group in enumerate(zip(*(cells[x].to_pylist() for x in self.by), strict=True)):
+            rows.setdefault(None if None in group else group if group[1:] else group[0], []).append(
+                row
+            )
+        for group, own in rows.items():
+            yield group, {**options, "data": cells.take(own), "sample_weight": "weight"}
 
-    def headings_of(layout: TextLayout) -> Headings:
-        if arguments.no_header:
-            written = [str(i + 1) for i in range(len(layout.first_row))]
-        else:
-            written = layout.header()
-        rows = [layout.first_row if arguments.no_header else written, *layout.body]
-        spare = [i for i in range(1, len(written)) if not any("".join(row[i:]) for row in rows)]
-        return Headings(path, written, _NOT_ITS_COLUMNS, frozenset(spare))
+    def _relation(self) -> Any:
+        data = self.items.data
+        return data if hasattr(data, "aggregate") else self.workspace.database.from_arrow(data)
 
-    whole_lines = {"sep": NO_SEPARATOR, "quote": "", "escape": "", "header": False}
-    first = f"SELECT * FROM {read_csv(1, **whole_lines, strict_mode=False)} LIMIT {_FIRST_LINES}"
-    lines = [(line or "").removeprefix("\ufeff") for (line,) in database.sql(first).fetchall()]
-    if any("\0" in line for line in lines):
-        raise UnicodeError
-    may_have_title = bool(wanted.names) and not arguments.no_header
-    layout = find_layout(
-        path, lines, arguments, lambda x: wanted.are_in(headings_of(x)), may_have_title
+
+def read_tables(workspace: Workspace, arguments: Arguments) -> tuple[list[Paired], str]:
+    """Those of each file of predictions, and the start of the line that says what was read."""
+    first, *others = sides = read_sides(workspace, arguments)
+    found, holders = [], others or [first]
+    for holder in holders:
+        columns = {"true": first.true[0]}
+        named = [(f"by{i}", "--by", name) for i, name in enumerate(arguments.by)]
+        named += [] if arguments.weight is None else [("weight", "--weight", arguments.weight)]
+        for key, flag, name in named:
+            owner = holder if holder.file.headings.matches(name) else first
+            owner = first if first.file.headings.matches(name) else owner
+            (number,) = owner.file.headings.find(name, flag)
+            columns[key] = next(
+                x for x in (owner.weight if key == "weight" else owner.by) if x.number == number
+            )
+        columns |= {f"pred{column.number}": column for column in holder.predictions}
+        predictions = {_name_of(x, holder, holders): f"pred{x.number}" for x in holder.predictions}
+        options = _options(arguments, first.true[0], holder.predictions)
+        items = pair([first, holder] if others else [first], columns, arguments)
+        by = [key for key in columns if key.startswith("by")]
+        is_image = sum(length > 1 for length in first.file.shape or holder.file.shape or ()) > 1
+        found.append(Paired(items, columns, predictions, by, options, workspace, is_image))
+    names = [repr(name) for each in found for name in each.predictions]
+    if len(names) > _MOST_LISTED:
+        names[_MOST_LISTED - 2 : -1] = [f"{len(names) - _MOST_LISTED + 1} more"]
+    groups = f" by {' and '.join(repr(columns[key].name) for key in by)}" if by else ""
+    return (
+        found,
+        f"read {first.true[0].name!r} against {', '.join(names)}{groups}{describe_files(sides)}",
     )
-    headings = headings_of(layout)
-    n_columns, comment = len(headings.written), arguments.comment
-
-    def rows_after(skip: int, has_header: bool, **lenient: bool) -> str:
-        # DuckDB misreads a comment that follows a space if spaces also separate, and in whole
-        # lines it knows no quotes.
-        if layout.is_padded or (comment and layout.separator == " "):
-            text = read_csv(1, **whole_lines, skip=skip + has_header)
-            if comment:
-                pattern = quoted(before_comment(comment))
-                text = f"(SELECT regexp_extract(c0, {pattern}) AS c0 FROM {text})"
-            return _between_blanks(text, n_columns, is_strict=not lenient)
-        rules = {"sep": layout.separator, "quote": '"', "escape": '"', "comment": comment}
-        return f"FROM {read_csv(n_columns, **rules, **lenient, skip=skip, header=has_header)}"
-
-    def is_before_header(skip: int) -> bool:
-        probe = rows_after(skip, False, ignore_errors=True, null_padding=True, parallel=False)
-        query = f"FROM ({probe}) LIMIT 1"
-        found = [[(x or "").strip(SPACES) for x in row] for row in database.sql(query).fetchall()]
-        return [row[: len(layout.first_row)] for row in found] == [layout.first_row]
-
-    skip: int | None = layout.n_skipped
-    if arguments.no_header and (comment or (n_columns == 1 and not layout.is_padded)):
-        skip = 0
-    elif comment and skip:
-        # DuckDB counts only some of the lines that hold a comment, so the count is tried out.
-        skip = next(filter(is_before_header, range(skip, -1, -1)), None)
-    if skip is None:
-        raise CommandError(f"cannot find where the rows of {path} start; remove what is above them")
-    return database.sql(rows_after(skip, not arguments.no_header)), headings, layout
 
 
-def _between_blanks(lines: str, n_columns: int, is_strict: bool) -> str:
-    cells = f"SELECT regexp_extract_all(c0, {quoted(BLANK_SEPARATED)}) AS cells FROM {lines}"
-    columns = (f"""regexp_replace(cells[{i + 1}], '^"(.*)"$', '\\1')""" for i in range(n_columns))
-    if_ragged = "error('Expected Number of Columns')" if is_strict else "true"
-    is_whole = f"if(len(cells) = {n_columns}, true, {if_ragged})"
-    return f"SELECT {', '.join(columns)} FROM ({cells}) WHERE if(len(cells) > 0, {is_whole}, false)"
+def _name_of(column: Column, holder: Side, holders: Sequence[Side]) -> str:
+    if len(holders) == 1:
+        return column.name
+    return column.path if len(holder.predictions) == 1 else f"{column.path}:{column.name}"
+
+
+def _options(arguments: Arguments, true: Column, predictions: Sequence[Column]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if arguments.ignore_true:
+        options["ignore_true"] = true.named_labels("--ignore-true")
+    if arguments.noise_pred:
+        options["noise_pred"] = noise_of(predictions)
+    if arguments.missing:
+        options["missing"] = arguments.missing
+    if arguments.weight is not None:
+        options["sample_weight"] = "weight"
+    return options
+
+
+def noise_of(predictions: Sequence[Column]) -> list[str]:
+    return list(dict.fromkeys(x for each in predictions for x in each.named_labels("--noise-pred")))
+
+
+def describe_files(sides: Sequence[Side]) -> str:
+    """How text was cut into cells, for the line that says what was read."""
+    notes = {side.file.path: side.file.layout for side in sides if side.file.layout}
+    if len(set(notes.values())) == 1 and len(notes) == len(sides):
+        return f" ({next(iter(notes.values()))})"
+    return f" ({'; '.join(f'{path}: {note}' for path, note in notes.items())})" if notes else ""

@@ -1,0 +1,209 @@
+"""Puts the rows of several files side by side, by id or by position."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from partiscore._cli.arguments import Arguments
+from partiscore._cli.messages import CommandError, shown
+from partiscore._cli.reading.choice import Side
+from partiscore._cli.reading.cleaning import Column
+from partiscore._cli.reading.files import arrow
+
+_BYTES_PER_LABEL = 8
+
+
+class Items(NamedTuple):
+    data: Any
+    """What the library takes: a table in memory, or else a relation of DuckDB's."""
+    n_rows: int
+    note: str = ""
+    """How many ids have no partner."""
+
+
+def pair(
+    sides: Sequence[Side],
+    columns: Mapping[str, Column],
+    arguments: Arguments,
+    in_order: bool = False,
+    more: Sequence[str] = (),
+) -> Items:
+    """Some columns of the files, under new names.
+
+    With `in_order` they are in memory, in the order of the first file that has each item. `more`
+    holds further terms in SQL, in which the files are f0, f1 and so on.
+    """
+    workspace, is_joined = sides[0].rows.workspace, bool(arguments.id) and len(sides) > 1
+    owners = {x: i for i, side in enumerate(sides) for x in (*side.scored, *side.written)}
+    n_rows = max(side.rows.n_filled for side in sides)
+    if is_joined:
+        source, note = _by_id(sides)
+    else:
+        _check_positions(sides)
+        if all(side.rows.table is not None for side in sides) and not more:
+            own = {name: sides[owners[x]].rows.table[x.key][:n_rows] for name, x in columns.items()}
+            return Items(arrow().table(own), n_rows)
+        views = (
+            f"(FROM {x.rows.name} WHERE number <= {n_rows}) AS f{i}" for i, x in enumerate(sides)
+        )
+        source, note = next(views) + "".join(f" JOIN {x} USING (number)" for x in views), ""
+    terms = {name: f"f{owners[x]}.{x.key}" for name, x in columns.items()}
+    for name, column in columns.items():
+        if column.is_integer and column.role in ("truth", "label"):
+            terms[name] += "::BIGINT"
+        elif column.role == "weight" and arguments.missing == "drop":
+            # An id that is dropped, since the file of the weights lacks it, needs none.
+            terms[name] = f"if(f{owners[column]}.number IS NULL, 1, {terms[name]})"
+    listed = ", ".join([*(f'{term} AS "{name}"' for name, term in terms.items()), *more])
+    query = f"SELECT {listed} FROM {source}"
+    if in_order:
+        query += " ORDER BY " + ", ".join(f"f{i}.number" for i in range(len(sides)))
+    if in_order or n_rows * len(columns) * _BYTES_PER_LABEL <= workspace.most_held:
+        table = workspace.database.sql(query).to_arrow_table()
+        return Items(table, len(table), note)
+    name = workspace.define(query) if len(sides) > 1 else f"({query})"
+    (n_rows,) = workspace.first_row(f"SELECT count(*) FROM {name}")
+    return Items(workspace.database.sql(f"FROM {name}"), n_rows, note)
+
+
+def ids_as_written(sides: Sequence[Side]) -> list[str]:
+    """The SQL for each column of the ids, from the first file that has the item."""
+    terms = []
+    for number, parts in enumerate(zip(*(side.written for side in sides), strict=True)):
+        described = (
+            f"DESCRIBE SELECT {x.key} FROM {side.rows.name}"
+            for side, x in zip(sides, parts, strict=True)
+        )
+        kinds = {sides[0].rows.workspace.first_row(query)[1] for query in described}
+        cast = "" if len(kinds) == 1 else "::VARCHAR"
+        listed = ", ".join(f"f{i}.{column.key}{cast}" for i, column in enumerate(parts))
+        terms.append(f"coalesce({listed}) AS id{number}")
+    return terms
+
+
+def _by_id(sides: Sequence[Side]) -> tuple[str, str]:
+    """The SQL that joins the files, and what to say of the ids that only one has."""
+    workspace, keys = sides[0].rows.workspace, [f"key{i}" for i in range(len(sides[0].ids))]
+    parts = zip(*(side.ids for side in sides), strict=True)
+    kinds = ["BIGINT" if all(x.is_integer for x in part) else "VARCHAR" for part in parts]
+    listed, views = ", ".join(keys), []
+    for side in sides:
+        named = zip(side.ids, kinds, keys, strict=True)
+        casts = ", ".join(f"{column.key}::{kind} AS {key}" for column, kind, key in named)
+        views.append(f"(SELECT {casts}, * FROM {side.rows.name})")
+        _check_ids(side, views[-1], listed)
+    notes = {}
+    for side, view in zip(sides[1:], views[1:], strict=True):
+        shared = f"SELECT count(*) FROM {views[0]} SEMI JOIN {view} USING ({listed})"
+        (n_shared,) = workspace.first_row(shared)
+        if not n_shared:
+            own, other = (
+                workspace.first_row(f"SELECT min(key0) FROM {x}")[0] for x in (views[0], view)
+            )
+            raise CommandError(
+                f"the files share no id: {sides[0].file.path} has {shown(own)} and "
+                f"{side.file.path} {shown(other)}"
+            )
+        for own, ids, others in ((sides[0], views[0], view), (side, view, views[0])):
+            if n_alone := own.rows.n_rows - n_shared:
+                alone = f"SELECT min(key0) FROM {ids} ANTI JOIN {others} USING ({listed})"
+                example = shown(workspace.first_row(alone)[0])
+                notes[own.file.path] = (
+                    f"; ids only in {own.file.path}: {n_alone:,}, such as {example}"
+                )
+    joins = (f" FULL JOIN {view} AS f{i} USING ({listed})" for i, view in enumerate(views[1:], 1))
+    return f"{views[0]} AS f0{''.join(joins)}", "".join(notes.values())
+
+
+def _check_ids(side: Side, view: str, keys: str) -> None:
+    for column in side.ids:
+        if column.first_gap is not None:
+            raise CommandError(
+                f"row {column.first_gap:,} of {column.title} is without an id; give each row one"
+            )
+    repeats = f"SELECT max(number), {keys} FROM {view} GROUP BY {keys} HAVING count(*) > 1"
+    if found := side.rows.workspace.first_row(f"{repeats} ORDER BY 1 LIMIT 1"):
+        raise CommandError(
+            f"row {found[0]:,} of {side.ids[0].title} has the repeated id "
+            f"{', '.join(map(shown, found[1:]))}; give each row an id of its own"
+        )
+
+
+class _Sign(NamedTuple):
+    """A column that may hold ids, and hashes of its values."""
+
+    side: Side
+    column: Column
+    in_any_order: int
+    in_this_order: int
+
+    def share_distinct(self) -> float:
+        key, rows = self.column.key, self.side.rows
+        query = f"SELECT count(DISTINCT {key}) / greatest(count({key}), 1) FROM {rows.name}"
+        return float(rows.workspace.first_row(query)[0])
+
+
+def _check_positions(sides: Sequence[Side]) -> None:
+    first = sides[0]
+    for side in sides[1:]:
+        paths, shapes = (first.file.path, side.file.path), (first.file.shape, side.file.shape)
+        if all(shapes) and shapes[0] != shapes[1]:
+            raise CommandError(
+                f"{paths[0]} has shape {shapes[0]} and {paths[1]} {shapes[1]}; they must be equal"
+            )
+    shortest, longest = (
+        min(sides, key=lambda x: x.rows.n_rows),
+        max(sides, key=lambda x: x.rows.n_filled),
+    )
+    if shortest.rows.n_rows < longest.rows.n_filled:  # empty rows at the end pair with nothing
+        both = (
+            f"{x.file.path} has {x.rows.n_rows:,} rows" for x in sides if x in (shortest, longest)
+        )
+        raise CommandError(
+            f"{' and '.join(both)}, so they cannot pair by position; join them with --id, or look "
+            "for a title or a header in only one"
+        )
+    if sum(bool(side.possible_ids) for side in sides) < 2:
+        return
+    signs = [sign for side in sides for sign in _signs_of(side)]
+    firsts = [x for x in signs if not x.column.number and not x.column.has_fractions]
+    for pair in itertools.combinations(firsts, 2):
+        if (
+            pair[0].in_this_order != pair[1].in_this_order
+            and min(x.share_distinct() for x in pair) > 0.5
+        ):
+            raise _contrary(*pair, "ids that differ row by row")
+    signs.sort(key=lambda sign: sign.in_any_order)
+    for _, alike in itertools.groupby(signs, lambda sign: sign.in_any_order):
+        for one, other in itertools.combinations(alike, 2):
+            are_kin = (
+                not one.column.is_whole or one.column.name.lower() == other.column.name.lower()
+            )
+            differ = one.side is not other.side and one.in_this_order != other.in_this_order
+            if are_kin and differ and one.share_distinct() == 1:
+                raise _contrary(one, other, "the same ids in different orders")
+
+
+def _signs_of(side: Side) -> list[_Sign]:
+    texts = [f"{column.key}::VARCHAR" for column in side.possible_ids]
+    sums = [
+        f"sum(hash({x})) FILTER ({text} NOT NULL)"
+        for text in texts
+        for x in (text, f"hash({text}) + number::HUGEINT")
+    ]
+    found = (
+        side.rows.workspace.first_row(f"SELECT {', '.join(sums)} FROM {side.rows.name}")
+        if sums
+        else ()
+    )
+    hashes = zip(side.possible_ids, found[::2], found[1::2], strict=True)
+    return [_Sign(side, *each) for each in hashes if each[1] is not None]
+
+
+def _contrary(one: _Sign, other: _Sign, what: str) -> CommandError:
+    return CommandError(
+        f"{one.column.title} and {other.column.title} hold {what}, so the rows may not pair; join "
+        "them with --id, and --id-pred if the names differ, or pass --by-position if they do"
+    )

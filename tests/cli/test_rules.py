@@ -1,0 +1,452 @@
+"""The command's rules: it is right or refuses, and it loses nothing of the user's."""
+
+import gzip
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from decimal import Decimal
+
+import anndata
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import partiscore as ps
+from helpers import PRED, TRUE, N
+from partiscore._cli.reading import files as file_reading
+from shell import NAMED, command, lines, refusal, right, rows
+
+T, P, IDS = np.array(TRUE), np.array(PRED), [f"r{i}" for i in range(N)]
+ORDER, HEADER = np.random.default_rng(0).permutation(N), ("truth", "pred")
+TABLE, WITH_IDS = lines(TRUE, PRED, header=HEADER), lines(IDS, TRUE, header=("id", "truth"))
+COMMAND = [sys.executable, "-m", "partiscore"]
+ENV = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+
+
+def one(text, *flags, name="a.csv"):
+    return {name: text}, name, *(flags or NAMED)
+
+
+def two(first, second, *flags):
+    return {"a.csv": first, "b.csv": second}, "a.csv", "b.csv", *flags
+
+
+def covers(true, pred):
+    return {"a.txt": true, "b.txt": pred}, "covers", "a.txt", "b.txt"
+
+
+def conll(*sides, words="a b c d e f"):
+    tokens = (
+        "".join(f"{w}\t{m}\n" for w, m in zip(words.split() * 2, side.split(), strict=False))
+        for side in sides
+    )
+    files = {
+        name: f"#begin document (x); part 000\n{each}\n#end document\n"
+        for name, each in zip(("key", "got"), tokens, strict=True)
+    }
+    return files, "entities", "key", "got", "--measures", "muc"
+
+
+def clstr(labels):
+    groups = (np.flatnonzero(labels == label) for label in np.unique(labels))
+    return "".join(
+        f">Cluster {k}\n" + "".join(f"{j}\t90aa, >s{i}... at 95.00%\n" for j, i in enumerate(x))
+        for k, x in enumerate(groups)
+    )
+
+
+SHARES = [f"{x:.6f} {1 - x:.6f}" for x in [0.5, 0.5, *np.random.default_rng(0).random(N)]]
+READ = {
+    "two carriage returns": one(TABLE.replace("\n", "\r\r\n")),
+    "mixed line ends, and a line of blanks": one(
+        TABLE.replace("\n", "\r\n", 9).replace("\n5,8\n", "\n  \n5,8\n", 1)
+    ),
+    "Excel's own encoding": one(
+        lines([f"a\u2013{t}" for t in T], P, header=HEADER).encode("cp1252"),
+        *NAMED,
+        "--encoding",
+        "cp1252",
+    ),
+    "a long cell that is not used": one(
+        lines(T, P, ["x" * 3_000_000, *"y" * (N - 1)], header=(*HEADER, "text"))
+    ),
+    "addresses of two lines": one(
+        lines(['"1 Elm St,\nTown"'] * N, T, P, header=("address", *HEADER))
+    ),
+    "1 and 1.00": one(lines(T, [f"{p}{'.00' * (i % 2)}" for i, p in enumerate(P)], header=HEADER)),
+    "subclusters": one(
+        lines(T, [["1", "1.0", "1.1", "1.10"][p] if p < 4 else p for p in P], header=HEADER)
+    ),
+    "a no-break space": one(
+        lines(["B" + " \u00a0"[i % 2] + str(t) for i, t in enumerate(T)], P, header=HEADER)
+    ),
+    "NULL": one(TABLE + "NULL,0\n#REF!,1\n", *NAMED, "--missing", "drop"),
+    "no noise in this run": one(TABLE, *NAMED, "--noise-pred", -1),
+    "pandas' header of numbers": one(lines(T, P, header=(0, 1)), "--true", 0, "--pred", 1),
+    "ids in one order": two(WITH_IDS, lines(IDS, ORDER, P, header=("id", "rank", "pred")), *NAMED),
+    "other ids, by position": two(
+        WITH_IDS, lines(range(N), P, header=("row", "pred")), *NAMED, "--by-position"
+    ),
+    "a header on one side": two(
+        lines(T), lines(P, T, header=("pred", "other")), "--pred", "pred", "--no-header-true"
+    ),
+    "an id of two columns": two(
+        lines(T % 2, np.arange(N) // 12 * 6 + np.arange(N) % 6, T, header=("source", "n", "truth")),
+        lines(
+            *(x[ORDER] for x in (T % 2, np.arange(N) // 12 * 6 + np.arange(N) % 6, P)),
+            header=("source", "n", "pred"),
+        ),
+        *("--id", "source", "--id", "n"),
+    ),
+    "a row of 16 MB": one(
+        lines(T, P, ["x" * 16_000_000, *"y" * (N - 1)], header=(*HEADER, "text"))
+    ),
+    "a quoted cell of many blocks": one(
+        lines(T, P, ['"' + "word,\n" * 1_500_000 + '"', *"y" * (N - 1)], header=(*HEADER, "text"))
+    ),
+    "NumPy's savetxt": two(lines(T), lines([f"{p:.18e}" for p in P]), "--no-header"),
+    "a pandas index": two(
+        lines(range(N), T, header=("", "x")), lines(range(N), P, header=("", "y"))
+    ),
+    "CD-HIT": ({"a.clstr": clstr(T), "b.clstr": clstr(P)}, "a.clstr", "b.clstr", "--id", "id"),
+}
+REFUSED = {
+    "shuffled ids with a suffix": (
+        two(WITH_IDS, lines([f"r{i}-1" for i in ORDER], P[ORDER], header=("id", "pred")), *NAMED),
+        "--id",
+    ),
+    "shuffled ids behind row numbers": (
+        two(
+            lines(range(N), IDS, T, header=("", "id", "truth")),
+            lines(range(N), np.array(IDS)[ORDER], P[ORDER], header=("", "id", "pred")),
+            *NAMED,
+        ),
+        "--id",
+    ),
+    "probabilities": (one(lines(T, np.linspace(0, 1, N), header=HEADER)), "pred"),
+    "rows above the header": (
+        one(lines(T[:20], P[:20]) + lines(T[20:], P[20:], header=HEADER)),
+        "header",
+    ),
+    "a quote left open": (one(TABLE.replace("\n5,8\n", '\n5,"8\n', 1)), "quot"),
+    "stray quotes in a TSV": (
+        one(
+            lines(
+                ['"' if i in (3, 90) else "w" for i in range(N)],
+                T,
+                P,
+                sep="\t",
+                header=("w", *HEADER),
+            ),
+            name="a.tsv",
+        ),
+        "quot",
+    ),
+    "a flag in another case": (
+        one(TABLE + "Unknown,0\n", *NAMED, "--ignore-true", "unknown"),
+        "Unknown",
+    ),
+    "a row of totals": (
+        one(
+            lines([*T, "Total"], [*P, "Total"], [1] * N + [N], header=(*HEADER, "n")),
+            *NAMED,
+            "--weight",
+            "n",
+        ),
+        "otal",
+    ),
+    "a matrix of shares": (
+        two(lines(SHARES), lines(SHARES[:2] + SHARES[:1:-1]), "--no-header"),
+        "--sep",
+    ),
+    "two separators": (one("a,b;c\n1,1;1\n1,2;2\n", "--pred", "*c"), "--sep"),
+    "stray quotes in a CSV": (
+        one(lines(['"' if i in (3, 90) else "w" for i in range(N)], T, P, header=("w", *HEADER))),
+        "line 5",
+    ),
+    "a quote after a blank": (one(TABLE.replace("\n5,8\n", '\n5, "8"\n', 1)), "row 33"),
+    "a header of numbers": (two(lines(T + 1), lines(P + 50)), "--no-header"),
+    "unnamed ids": (two(lines(T, header=["truth"]), lines(IDS, header=["id"])), "no label repeats"),
+    "a gap as noise": (one(TABLE, *NAMED, "--noise-pred", "NA"), "means missing"),
+    "a line of JSON": (one('[{"truth": 1, "pred": 2}, {"truth": 1, "pred": 3}]'), "JSON"),
+    "a line past the limit": (one(TABLE + "1," + "x" * (17 << 20) + "\n"), "16 MB"),
+    "-1 in a consensus": (
+        ({"a.csv": lines(T - 1, P, header=HEADER)}, "consensus", "a.csv", "--pred", "*"),
+        "--noise-pred -1",
+    ),
+    "ranking a run that abstains": (
+        one(
+            lines(T, P, np.where(T > 3, "", T.astype(str)), T % 2, header=(*HEADER, "few", "b")),
+            *NAMED,
+            "few",
+            "--by",
+            "b",
+            "--missing",
+            "drop",
+            "--across-groups",
+        ),
+        "singletons",
+    ),
+    "a partial truth": (
+        (
+            {"a.csv": lines(["" if t % 5 else t for t in T], P, header=HEADER)},
+            "entities",
+            "a.csv",
+            *NAMED,
+        ),
+        "--missing",
+    ),
+    "a table as communities": (
+        covers(lines(T * 6, range(N), sep="\t"), lines(P * 4, range(N), sep="\t")),
+        "--by-node",
+    ),
+    "lists within cells": (
+        covers(*["Group\tone\ttwo\nG0\ta, b\tc, d\nG1\te\tf, g\n"] * 2),
+        "--sep",
+    ),
+    "from 0 and from 1": (covers("0 1 2\n3 4 5\n", "1 2 3\n4 5 6\n"), "0"),
+    "other tokens": (conll("(1) - (1) (2) - (2)", "- (1) - (1) (2) - (2)"), "token"),
+}
+
+
+@pytest.mark.parametrize("case", READ.values(), ids=list(READ))
+def test_read(tmp_path, case):
+    right(command(tmp_path, *case))
+
+
+@pytest.mark.parametrize(("case", "expected"), REFUSED.values(), ids=list(REFUSED))
+def test_refused(tmp_path, case, expected):
+    assert expected in refusal(command(tmp_path, *case))
+
+
+def test_a_range_index_in_parquet(tmp_path):
+    pd.DataFrame({"truth": T}).to_parquet(tmp_path / "a.parquet")
+    pd.DataFrame({"pred": P}).iloc[ORDER].to_parquet(tmp_path / "b.parquet")
+    assert "--id" in refusal(command(tmp_path, {}, "a.parquet", "b.parquet"))
+
+
+def test_a_folder_of_parquet_parts(tmp_path):
+    for k in range(3):
+        pd.DataFrame({"truth": T[k::3], "pred": P[k::3]}).to_parquet(tmp_path / f"part-{k}.parquet")
+    right(command(tmp_path, {"_SUCCESS": ""}, tmp_path, *NAMED))
+
+
+def test_conll_as_the_reference_scorer_reads_it(tmp_path):
+    right(
+        command(
+            tmp_path, *conll("(1) (1) (1) (2) (2) -", "(1) (1) (2) (2) (2) -", words="a b #c d e f")
+        ),
+        2 / 3,
+        "f",
+    )
+    right(
+        command(tmp_path, *conll("(1) (1) (1)|(2) (2) (2) -", "(1) (1) (2) (2) (2) -")),
+        1,
+        "precision",
+    )
+    right(
+        command(tmp_path, *conll("(1) (1) (1) (2) (2) -", "(1) (1) (2) (2) (2) (1)|(2)")),
+        2 / 5,
+        "precision",
+    )
+
+
+def test_a_report_by_sample_does_not_pool_cluster_ids(tmp_path):
+    text = lines("AABBAABB", "00111100", "xxxxyyyy", header=(*HEADER, "sample"))
+    rows(command(tmp_path, *one(text), "--by", "sample", "--report", "r.html"))
+    assert "0.5000" not in (tmp_path / "r.html").read_text()
+
+
+def run(folder, *words, **settings):
+    (folder / "a.csv").write_text(TABLE)
+    settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **settings}
+    return subprocess.run(
+        [*COMMAND, "a.csv", *NAMED, *words], cwd=folder, text=True, env=ENV, **settings
+    )
+
+
+def test_a_failed_write_leaves_the_old_report(tmp_path):
+    def small_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+    run(tmp_path, "--report", "r.html")
+    old = (tmp_path / "r.html").read_bytes()
+    assert run(tmp_path, "--report", "r.html", preexec_fn=small_files).returncode == 2
+    assert (tmp_path / "r.html").read_bytes() == old
+
+
+def test_a_full_disk_and_a_closed_pipe(tmp_path):
+    with open("/dev/full", "w") as full:
+        assert run(tmp_path, stdout=full).returncode == 2
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert "BrokenPipe" not in run(tmp_path, stdout=writer).stderr
+    os.close(writer)
+
+
+def test_exact_ids_in_parquet(tmp_path):
+    ids = ["@a", "+44", "=b", "c"]
+    files = {"runs.csv": lines(ids, "0011", "1100", header=("id", "x", "y"))}
+    assert (
+        command(
+            tmp_path,
+            files,
+            "consensus",
+            "runs.csv",
+            "--id",
+            "id",
+            "--pred",
+            "*",
+            "--output",
+            "out.parquet",
+        ).returncode
+        == 0
+    )
+    found = pd.read_parquet(tmp_path / "out.parquet")
+    assert list(found["id"]) == ids
+    assert ps.adjusted_rand_score(found["consensus"], [0, 0, 1, 1]) == 1
+
+
+def test_a_flag_that_may_not_repeat(tmp_path):
+    done = run(tmp_path, "--true", "pred")
+    assert (done.returncode, done.stderr) == (
+        2,
+        "partiscore: error: --true is given twice; give it once\n",
+    )
+
+
+def test_nothing_is_said_among_the_scores_with_standard_error_closed(tmp_path):
+    done = run(
+        tmp_path, "--format", "json", "--require", "ari>=0.9", preexec_fn=lambda: os.close(2)
+    )
+    assert (done.returncode, len(json.loads(done.stdout))) == (1, 1)
+
+
+def test_a_report_needs_no_backend(tmp_path):
+    (tmp_path / "a.csv").write_text(TABLE)
+    words = [*COMMAND, "a.csv", *NAMED, "--report", "r.html"]
+    subprocess.run(words, cwd=tmp_path, env=ENV | {"MPLBACKEND": "absent"}, check=True)
+
+
+def test_sigterm_removes_the_temporary_folder(tmp_path):
+    ids = np.arange(3_000_000)
+    pq.write_table(
+        pa.table({"id": ids, "truth": ids // 3, "pred": ids // 4}), tmp_path / "a.parquet"
+    )
+    (spill := tmp_path / "spill").mkdir()
+    words = [*COMMAND, "a.parquet", "a.parquet", "--id", "id", *NAMED, "--max-memory", "200MB"]
+    with subprocess.Popen(words, cwd=tmp_path, env=ENV | {"TMPDIR": str(spill)}) as process:
+        while not list(spill.glob("partiscore-*/*")) and process.poll() is None:
+            time.sleep(0.01)
+        process.terminate()
+    assert (process.returncode, list(spill.iterdir())) == (143, [])
+
+
+def test_control_characters_reach_no_terminal(tmp_path):
+    text = lines(T, P, ["\x1b[2Ja", "b\x07"] * (N // 2), header=("truth", "p\x1b", "by"))
+    done = command(
+        tmp_path, *one(text, "--true", "truth", "--pred", "p*", "--by", "by"), form="table"
+    )
+    assert (done.returncode, "\\x1b[2Ja" in done.stdout) == (0, True)
+    assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr)
+
+
+def test_a_report_calls_no_run_best_that_abstains(tmp_path):
+    text = lines(T, P, np.where(T > 3, "", T.astype(str)), header=(*HEADER, "few"))
+    rows(command(tmp_path, *one(text, *NAMED, "few", "--missing", "drop", "--report", "r.html")))
+    assert "No prediction is called best" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_groups_of_two_columns_and_their_ranking(tmp_path):
+    frame = pd.DataFrame({"truth": T, "pred": P, "same": T, "a": ORDER % 2, "b": ORDER % 3 * 5 + 5})
+    given = one(frame.to_csv(), *NAMED, "same", "--by", "a", "--by", "b", "--measures", "ari")
+    expected = ps.compare_many("truth", ["pred", "same"], "ari", data=frame, by=["a", "b"])
+    found = pd.DataFrame(rows(command(tmp_path, *given, "--interval")))
+    assert list(found["adjusted_rand_score"]) == pytest.approx(expected["ari"])
+    assert found["group"][:3].tolist() == [["0", "5"], ["0", "10"], ["0", "15"]]
+    assert (found["adjusted_rand_score_low"] < found["adjusted_rand_score"]).all()
+    ranked = pd.DataFrame(rows(command(tmp_path, *given, "--across-groups")))
+    assert list(ranked["mean"]) == pytest.approx(expected.across_groups("ari")["mean"])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "parquet"])
+def test_an_output_in_each_format(tmp_path, suffix):
+    found = pd.DataFrame(rows(command(tmp_path, *one(TABLE), "--output", f"out.{suffix}")))
+    pd.testing.assert_frame_equal(getattr(pd, f"read_{suffix}")(tmp_path / f"out.{suffix}"), found)
+    assert "also an input" in refusal(command(tmp_path, *one(TABLE), "--output", "a.csv"))
+
+
+def test_wide_decimals_stay_apart(tmp_path):
+    wide = pa.array([Decimal(10**45 + p) for p in PRED], pa.decimal256(50))
+    pq.write_table(pa.table({"truth": T, "pred": wide}), tmp_path / "a.parquet")
+    right(command(tmp_path, {}, "a.parquet", *NAMED))
+
+
+def test_anndata_in_zarr_and_under_zstd(tmp_path):
+    obs = pd.DataFrame({"truth": pd.Categorical(T), "pred": P}, pd.Index(IDS, dtype=object))
+    anndata.AnnData(obs=obs).write_zarr(tmp_path / "a.zarr")
+    right(command(tmp_path, {}, "a.zarr", *NAMED))
+    zstd = pytest.importorskip("hdf5plugin").FILTERS["zstd"]
+    anndata.AnnData(obs=obs).write_h5ad(tmp_path / "a.h5ad", compression=zstd)
+    subprocess.run([*COMMAND, "a.h5ad", *NAMED], cwd=tmp_path, check=True)
+
+
+def test_whole_numbers_that_turn_out_to_be_subclusters(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_reading, "_BLOCK", 64)
+    labels = [f"{p // 2}{'.0' * (p % 2)}" for p in P[:-4]] + ["last"] * 4
+    right(command(tmp_path, *one(lines(T, labels, header=HEADER))))
+
+
+def saved(folder, frame, rng):
+    """In one of the supported forms. Returns its name and the flags that it needs."""
+    if rng.random() < 0.2:
+        (folder / "parts").mkdir()
+        for number, part in enumerate(np.array_split(np.arange(len(frame)), 12)):
+            frame.iloc[part].to_parquet(
+                folder / f"parts/{number}.parquet", index=False, row_group_size=90
+            )
+        return ["parts"]
+    sep, encoding = rng.choice([*",;|\t "]), rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+    ending, quoting = rng.choice(["\n", "\r\n", "\r", "\r\r\n"]), int(rng.choice([0, 1, 2]))
+    data = (
+        frame.to_csv(index=False, sep=sep, quoting=quoting).replace("\n", ending).encode(encoding)
+    )
+    name = f"a.txt{rng.choice(['', '.gz', '.zst'])}"
+    squeeze = {".gz": gzip.compress, ".zst": lambda x: pa.compress(x, "zstd", asbytes=True)}
+    (folder / name).write_bytes(squeeze.get(name[5:], bytes)(data))
+    return [name, *([] if encoding.startswith("utf-8") else ["--encoding", encoding])]
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize("seed", range(30))
+def test_every_form_of_one_table_gives_its_scores_and_its_order(
+    tmp_path, monkeypatch, seed, threads
+):
+    monkeypatch.setattr(file_reading, "_BLOCK", 5000)
+    ps.set_num_threads(threads)
+    rng, names = (
+        np.random.default_rng(seed),
+        np.array(["B cell", "é;t", 'a"b', "x,y|z", "007", "7"]),
+    )
+    true = rng.integers(0, 6, 3000)
+    pred = np.where(rng.random(3000) < 0.3, rng.integers(0, 40, 3000), true)
+    frame = pd.DataFrame(
+        {"id": [f"r{i}" for i in rng.permutation(3000)], "truth": names[true], "pred": pred}
+    )
+    name, *flags = saved(tmp_path, frame, rng)
+    if seed % 2:
+        monkeypatch.setattr("partiscore._cli.reading.rows._USUAL_MEMORY", 100_000)
+    np.save(tmp_path / "pred.npy", pred)
+    expected = ps.adjusted_rand_score(true, pred)
+    right(command(tmp_path, {}, name, *NAMED, *flags), expected)
+    right(command(tmp_path, {}, name, "pred.npy", *NAMED, *flags), expected)
+    found = rows(command(tmp_path, {}, "consensus", name, "--id", "id", "--pred", "pred", *flags))
+    assert [row["id"] for row in found] == frame["id"].tolist()
+    assert ps.adjusted_rand_score([row["consensus"] for row in found], pred) == 1
