@@ -3,89 +3,94 @@
 from __future__ import annotations
 
 import argparse
-import warnings
-from typing import Any
+import itertools
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import partiscore as ps
 from timing import print_header, print_row
 
-MEASURES = {
-    "ARI": "ari",
-    "AMI": "ami",
-    "NMI": "nmi",
-    "pair F": "pair_f_score",
-    "B-cubed F": "bcubed_f_score",
-    "purity": "purity_score",
-}
+MEASURES = ["ari", "ami", "nmi", "bcubed_f_score", "accuracy"]
+ROUNDING = 1e-12
 Rng = np.random.Generator
-Sample = tuple[Any, Any, dict[str, Any]]
 
 
-def noisy(rng: Rng, true: Any, k: int, noise: Any) -> Any:
-    return np.where(rng.random(true.size) < noise, rng.integers(0, k, true.size), true)
+class Setting(NamedTuple):
+    n_items: int
+    n_clusters: int
+    is_skewed: bool
+    wrong: float
+    """The share of the items whose predicted label is drawn anew."""
+
+    def draw(self, rng: Rng) -> list[Any]:
+        """The truth, a prediction, and a rival that errs half as often."""
+        shares = 1 / np.arange(1, self.n_clusters + 1) ** (1.5 if self.is_skewed else 0)
+        true, *others = rng.choice(self.n_clusters, (3, self.n_items), p=shares / shares.sum())
+        rates = zip(others, [self.wrong, self.wrong / 2], strict=True)
+        return [true, *(np.where(rng.random(self.n_items) < rate, x, true) for x, rate in rates)]
 
 
-def items(rng: Rng, n: int, k: int, noise: float) -> Sample:
-    true = rng.integers(0, k, n)
-    return true, noisy(rng, true, k, noise), {}
+def settings() -> Iterator[Setting]:
+    for n in (30, 70, 200, 600, 2_000, 10_000):
+        clusters = sorted({2, round(n**0.25) + 1, round(n**0.5), n // 3})
+        wrong = [1, 0.8, 0.3, 0.04, 1.5 / n, 0]
+        yield from itertools.starmap(
+            Setting, itertools.product([n], clusters, [False, True], wrong)
+        )
 
 
-def entities(rng: Rng) -> Sample:
-    true = np.arange(300).repeat(1 + rng.poisson(2, 300))
-    return true, noisy(rng, true, 300, 0.15), {"groups": true}
+def summary(found: Any) -> list[float]:
+    """The share covered and the median width, from the intervals of many samples."""
+    estimate, low, high = np.transpose(found)[:3]
+    is_covered = (low - ROUNDING <= estimate.mean()) & (estimate.mean() <= high + ROUNDING)
+    return [is_covered.mean(), np.median(high - low)]
 
 
-def no_difference(rng: Rng) -> Sample:
-    true, pred, _ = items(rng, 500, 5, 0.4)
-    return true, pred, {"versus": noisy(rng, true, 5, 0.4)}
+def grid(replicates: int, measures: list[str]) -> dict[str, dict[str, list[float]]]:
+    """Each setting also tries the difference between two predictions, by each measure in turn."""
+    found: dict[str, dict[str, list[float]]] = {name: {} for name in [*measures, "difference"]}
+    for seed, setting in enumerate(settings()):
+        rng, rows = np.random.default_rng(seed), []
+        for _ in range(replicates):
+            true, pred, rival = setting.draw(rng)
+            table, compared = ps.Contingency(true, pred), MEASURES[seed % len(MEASURES)]
+            rows.append([ps.confidence_interval(table, name) for name in measures])
+            if compared in measures:
+                rows[-1].append(ps.confidence_interval(true, pred, compared, versus=rival))
+        for name, intervals in zip(found, np.swapaxes(rows, 0, 1), strict=False):
+            found[name][repr(setting)] = summary(intervals)
+    return found
 
 
-def patients(rng: Rng, is_declared: bool) -> Sample:
+def groups(replicates: int) -> None:
     """Each of 30 groups has its own rate of errors."""
-    groups, true = np.arange(30).repeat(100), rng.integers(0, 5, 3000)
-    return (
-        true,
-        noisy(rng, true, 5, rng.beta(2, 3, 30)[groups]),
-        {"groups": groups} if is_declared else {},
-    )
-
-
-def skewed(rng: Rng) -> Sample:
-    true = (rng.random(200) < 0.1).astype(int)
-    return true, noisy(rng, true, 2, 0.75), {}
-
-
-CASES = {
-    "independent, 20 classes, 1,000 items": lambda rng: items(rng, 1000, 20, 1),
-    "moderate, 5 classes, 200 items": lambda rng: items(rng, 200, 5, 0.4),
-    "ARI 0.95, 1,000 items": lambda rng: items(rng, 1000, 5, 0.025),
-    "three records an entity, with `groups`": entities,
-    "a paired difference of 0": no_difference,
-    "30 groups, with `groups`": lambda rng: patients(rng, True),
-    "the same, with `groups` left out": lambda rng: patients(rng, False),
-    "weak, 2 classes of 90:10, 200 items": skewed,
-}
-
-
-def coverage(make: Any, replicates: int) -> Any:
-    rng = np.random.default_rng(0)
-    samples = [make(rng) for _ in range(replicates)]
-    found = np.array([
-        [ps.confidence_interval(true, pred, name, **options) for name in MEASURES.values()]
-        for true, pred, options in samples
-    ])  # fmt: skip
-    fresh = [list(ps.compare(*make(rng)[:2], MEASURES).values()) for _ in range(5 * replicates)]
-    mean = 0 if "versus" in samples[0][2] else np.mean(fresh, 0)
-    return ((found[..., 1] <= mean) & (mean <= found[..., 2])).mean(0)
+    rng, units, rows = np.random.default_rng(0), np.arange(30).repeat(100), []
+    for _ in range(replicates):
+        true, other = rng.integers(0, 5, (2, units.size))
+        pred = np.where(rng.random(units.size) < rng.beta(2, 3, 30)[units], other, true)
+        rows.append([ps.confidence_interval(true, pred, groups=each) for each in (units, None)])
+    declared, hidden = (summary(each)[0] for each in np.swapaxes(rows, 0, 1))
+    print(f"\n30 groups, ARI: {declared:.1%} covered with groups=, and {hidden:.1%} without")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replicates", type=int, default=1000)
-    replicates = parser.parse_args().replicates
-    warnings.simplefilter("ignore", RuntimeWarning)  # bounds of NaN count as a miss
-    print_header(["percent covered", *MEASURES])
-    for title, make in CASES.items():
-        print_row([title, *(f"{100 * share:.1f}" for share in coverage(make, replicates))])
+    parser.add_argument("--measures", nargs="+", default=MEASURES, choices=MEASURES)
+    parser.add_argument("--save", type=Path, help="write each setting's coverage and width")
+    arguments = parser.parse_args()
+    results = grid(arguments.replicates, arguments.measures)
+    if arguments.save:
+        arguments.save.write_text(json.dumps(results))
+    print_header(["measure", "settings", "lowest", "at 93% or more", "median", "the lowest at"])
+    for title, own in results.items():
+        covered = np.array([coverage for coverage, _ in own.values()])
+        shares = (covered.min(), (covered >= 0.93).mean(), np.median(covered))
+        print_row(
+            [title, str(covered.size), *(f"{x:.1%}" for x in shares), list(own)[covered.argmin()]]
+        )
+    groups(arguments.replicates)

@@ -11,6 +11,7 @@ Overlapping    compare_covers, compare_memberships
 No truth       pairwise_scores, consensus_index, select_n_clusters
 Many runs      consensus_labels, cluster_stability, item_stability, compare_settings
 What differs   Contingency.overlaps, relabel, item_agreement, partiscore.plot
+Two releases   cluster_changes, relabel, sample_changes, estimate_change
 Files          the partiscore command
 Frames         data= names the columns of a frame, an AnnData or a table in an engine
 scikit-learn   the same names as sklearn.metrics; make_scorer; patch_sklearn
@@ -95,8 +96,11 @@ from partiscore._measures.pairs import (
     standardized_rand_score,
 )
 from partiscore._measures.registry import list_measures
+from partiscore._releases.changes import Changes, cluster_changes
+from partiscore._releases.judged import estimate_change, sample_changes
 from partiscore._results.by_name import Row as _Row  # noqa: F401
 from partiscore._results.reports import CoverReport, Report
+from partiscore._results.reports import Summary as _Summary  # noqa: F401
 from partiscore._results.scoreboard import Scoreboard
 from partiscore._runs.consensus import cluster_stability, consensus_labels, item_stability
 from partiscore._runs.pairwise import consensus_index, pairwise_scores
@@ -123,6 +127,7 @@ from partiscore._uncertainty.sample import estimate_from_sample
 __all__ = [
     "Bounds",
     "CellCounts",
+    "Changes",
     "Contingency",
     "CoverReport",
     "Entropies",
@@ -143,6 +148,7 @@ __all__ = [
     "bcubed_precision_score",
     "bcubed_recall_score",
     "best_matching",
+    "cluster_changes",
     "cluster_entropy",
     "cluster_stability",
     "clustering_accuracy_score",
@@ -165,6 +171,7 @@ __all__ = [
     "element_centric_score",
     "entropies",
     "entropy",
+    "estimate_change",
     "estimate_from_sample",
     "expected_mutual_information",
     "expected_mutual_information_bounds",
@@ -203,6 +210,7 @@ __all__ = [
     "rand_score",
     "reduced_mutual_info_score",
     "relabel",
+    "sample_changes",
     "seg_score",
     "select_n_clusters",
     "set_f_score",

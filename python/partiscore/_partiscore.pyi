@@ -5,9 +5,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "ABSENT",
+    "ALONE",
     "COVER_MEASURES",
     "ENTITY_MEASURES",
+    "EVENTS",
     "MEMBERSHIP_MEASURES",
+    "PAIR_CHANGES",
+    "SAMPLE_MEASURES",
     "VERSION",
     "Column",
     "CountError",
@@ -17,11 +22,13 @@ __all__ = [
     "Merges",
     "NeedsCellsError",
     "Objects",
+    "Sample",
     "Spec",
     "Summaries",
     "Table",
     "Truth",
     "across_groups",
+    "cluster_changes",
     "cluster_stability",
     "components",
     "consensus_labels",
@@ -29,8 +36,10 @@ __all__ = [
     "count_integers",
     "count_many",
     "cover_scores",
+    "draw_pairs",
     "encode_objects",
     "entity_scores",
+    "estimate_change",
     "floats_of",
     "get_num_threads",
     "instruction_levels",
@@ -44,7 +53,6 @@ __all__ = [
     "read_arrow",
     "read_fixed_width",
     "read_strings",
-    "sample_estimates",
     "score_groups",
     "set_num_threads",
     "sorting_order",
@@ -54,9 +62,14 @@ __all__ = [
     "use_instructions",
 ]
 
+ABSENT: int
+ALONE: int
 COVER_MEASURES: list[str]
 ENTITY_MEASURES: list[str]
 MEMBERSHIP_MEASURES: list[str]
+EVENTS: list[list[str]]
+PAIR_CHANGES: list[str]
+SAMPLE_MEASURES: list[str]
 VERSION: str
 
 _Report = Callable[[float], object]
@@ -163,6 +176,7 @@ class EncodedLabels:
     def encode_pairs(
         first: Column, second: Column
     ) -> tuple[EncodedLabels, list[NDArray[np.int64]]]: ...
+    def codes(self) -> NDArray[np.uint32]: ...
     def sizes(self) -> NDArray[np.uint64]: ...
     def set_treatments(self, treatments: NDArray[np.uint8]) -> None: ...
 
@@ -191,6 +205,19 @@ class Truth:
     def fractional(self) -> bool: ...
 
 @final
+class Sample:
+    def __new__(
+        cls,
+        entities: NDArray[np.uint32],
+        records: NDArray[Any] | None,
+        draws: float | None,
+        chances: NDArray[np.float64] | None,
+    ) -> Sample: ...
+    def estimates(
+        self, predictions: Sequence[NDArray[np.uint32]], level: float
+    ) -> list[list[float]]: ...
+
+@final
 class Merges:
     @staticmethod
     def of_linkage(children: NDArray[np.float64]) -> Merges: ...
@@ -204,6 +231,9 @@ class Merges:
         stops: NDArray[np.uint32],
         measures: Sequence[Measure],
         report: _Report,
+    ) -> list[NDArray[np.float64]]: ...
+    def sweep_sample(
+        self, sample: Sample, stops: NDArray[np.uint32]
     ) -> list[NDArray[np.float64]]: ...
     def purity(self, truth: Truth) -> float: ...
 
@@ -221,8 +251,22 @@ def components(items: int, ends: Sequence[NDArray[np.int64]]) -> NDArray[np.int6
 def entity_scores(
     documents: Sequence[tuple[Table, Sequence[int | None]]], names: Sequence[str]
 ) -> _Named: ...
-def sample_estimates(
-    table: Table, unsampled: NDArray[np.bool_], by_size: bool, level: float
+def cluster_changes(
+    table: Table, places: Sequence[NDArray[np.uint32]]
+) -> tuple[
+    list[tuple[NDArray[np.uint8], list[NDArray[np.int64]], NDArray[np.uint32], float]],
+    list[int],
+    float,
+]: ...
+def draw_pairs(
+    clusters: Sequence[NDArray[np.uint32]], randoms: NDArray[np.float64]
+) -> tuple[list[NDArray[np.uint32]], NDArray[np.uint8], NDArray[np.float64], float]: ...
+def estimate_change(
+    changes: NDArray[np.uint8],
+    weights: NDArray[np.float64],
+    same: NDArray[np.bool_],
+    base: float,
+    level: float,
 ) -> _Named: ...
 def cover_scores(
     ids: Sequence[NDArray[np.int64]],

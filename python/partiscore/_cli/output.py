@@ -80,19 +80,20 @@ def write_board(board: Scoreboard, name: str) -> None:
     write_batches(arrow.table(columns).to_reader(), name)
 
 
-def write_batches(batches: Any, name: str) -> None:
+def write_batches(batches: Any, name: str, headings: Sequence[str] | None = None) -> None:
     """From a reader of Arrow's, in the format that the suffix names."""
-    form = Path(name).suffix.lower()[1:]
+    form, headings = Path(name).suffix.lower()[1:], list(headings or batches.schema.names)
     with written_aside(name) as path:
         if form == "parquet":
             parquet = require("pyarrow.parquet", "cli", "writing Parquet")
-            with parquet.ParquetWriter(path, batches.schema) as writer:
+            schema = batches.schema.empty_table().rename_columns(headings).schema
+            with parquet.ParquetWriter(path, schema) as writer:
                 for batch in batches:
-                    writer.write(batch)
+                    writer.write(batch.rename_columns(headings))
             return
         rows = (row for x in batches for row in zip(*x.to_pydict().values(), strict=True))
         with path.open("w", encoding="utf-8", newline="") as stream:
-            _write_rows(batches.schema.names, rows, form, stream)
+            _write_rows(headings, rows, form, stream)
 
 
 def print_board(board: Scoreboard, form: str) -> None:

@@ -87,7 +87,7 @@ class Cells(NamedTuple):
         return self.engine.fetch(query.to_native())
 
     def in_one_spelling(self, query: Any, columns: Iterable[str]) -> Any:
-        """Each cell may show another spelling of one label: under a collation, or as an interval."""
+        """A collation, or an interval, lets each cell show another spelling of one label."""
         nw = narwhals()
         texts = [x for x in columns if self.types[x] in (nw.String, nw.Duration)]
         if not texts or self.engine.package == "polars":

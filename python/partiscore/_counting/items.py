@@ -19,12 +19,13 @@ from partiscore._counting.tables import (
 from partiscore._inputs.axis import Axis
 from partiscore._inputs.columns import Columns, read_columns
 from partiscore._inputs.contract import check_labels, check_one_hot, check_tuples, no_items_error
+from partiscore._inputs.forms import Array
 from partiscore._inputs.frames import Frame
 from partiscore._inputs.labels import Keys
 from partiscore._inputs.lazy import computed
 from partiscore._inputs.request import Request
 from partiscore._inputs.values import Mask
-from partiscore._partiscore import EncodedLabels
+from partiscore._partiscore import Column, EncodedLabels, spread
 from partiscore._support.errors import InvalidParameterError
 
 
@@ -65,6 +66,13 @@ def count_items(columns: Columns) -> LabelledTable:
     (counted,) = batch.tables
     check_table(counted, columns.labels, columns.request)
     return counted
+
+
+def spread_over_pred(columns: Columns, keys: Keys, values: Array) -> Array:
+    """Give each item the integer that goes with the key of its predicted label, or else -1."""
+    pred = columns.labels["labels_pred"].column
+    nothing = Column.from_numbers(np.broadcast_to(np.int8(0), len(pred)))
+    return spread(nothing, pred, [np.zeros_like(keys), keys], values, -1)
 
 
 def encode(columns: Columns) -> list[EncodedLabels]:

@@ -35,6 +35,8 @@ class Engine(NamedTuple):
     """The columns at some positions, under new names."""
     repeat: Callable[[Any, int], Any]
     """Each row so many times, with the number of each copy in the column `kind`."""
+    by_code_point: Callable[[Any, str], Any]
+    """With one column of text in a form that sorts by code point, whatever its collation."""
     fetch: Callable[[Any], Any]
     """Run a query, and give a frame whose columns are Arrow's."""
     collect: str
@@ -89,12 +91,31 @@ def _repeat_in_polars(frame: Any, times: int) -> Any:
     return frame.join(sys.modules["polars"].LazyFrame({"kind": range(times)}), how="cross")
 
 
+def _backend_of(table: Any) -> str:
+    try:
+        return str(table.get_backend().name)
+    except sys.modules["ibis"].IbisError:  # a table need not have one
+        return ""
+
+
+def _by_code_point_in_ibis(table: Any, name: str) -> Any:
+    """The bytes of UTF-8 sort so. The other databases' text does by default."""
+    ibis, backend, text = sys.modules["ibis"], _backend_of(table), table[name]
+    if backend in ("postgres", "duckdb"):
+        words = ["UTF8"] if backend == "postgres" else []
+        function = ibis.udf.scalar.builtin(
+            (lambda text, encoding: None) if words else (lambda text: None),
+            name="convert_to" if words else "encode",
+            signature=(["string"] * (1 + len(words)), "binary"),
+        )
+        return table.mutate(**{name: function(text, *words)})
+    return table.mutate(**{name: text.cast("binary")}) if backend in ("sqlite", "mysql") else table
+
+
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
     picked = {name: table[table.columns[i]] for name, i in positions.items()}
     # SQLite's times are text, in whatever form they were written.
-    is_sqlite = False
-    with contextlib.suppress(sys.modules["ibis"].IbisError):  # a table need not have a backend
-        is_sqlite = table.get_backend().name == "sqlite"
+    is_sqlite = _backend_of(table) == "sqlite"
     for name, column in picked.items():
         if column.type().is_unknown() or (is_sqlite and column.type().is_temporal()):
             picked[name] = column.cast("string")
@@ -147,6 +168,7 @@ _ENGINES = [
         lambda x: x.columns,
         _pick_in_duckdb,
         _repeat_in_duckdb,
+        lambda x, name: x.project(f"* REPLACE (encode({name}) AS {name})"),
         _fetch_from_duckdb,
         collect="relation.select(...).to_arrow_table()",
         package="duckdb",
@@ -157,6 +179,7 @@ _ENGINES = [
         lambda x: x.collect_schema().names(),
         _pick_in_polars,
         _repeat_in_polars,
+        lambda x, _: x,
         _fetch_from_polars,
         collect="frame.select(...).collect()",
         package="polars",
@@ -167,6 +190,7 @@ _ENGINES = [
         lambda x: x.columns,
         _pick_in_ibis,
         _repeat_in_ibis,
+        _by_code_point_in_ibis,
         _fetch_from_ibis,
         collect="table.select(...).to_pyarrow()",
         package="ibis",
@@ -178,6 +202,7 @@ _ENGINES = [
         lambda x: x.columns,
         _pick_in_spark,
         _repeat_in_spark,
+        lambda x, name: x.withColumn(name, x[name].cast("binary")),
         _fetch_from_spark,
         collect="frame.select(...).toPandas()",
         package="pyspark",

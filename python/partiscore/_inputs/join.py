@@ -64,7 +64,7 @@ def number_ids(sources: Mapping[str, Any]) -> Numbered:
     if labels is not None:
         lengths = list(map(len, sources.values()))
     else:
-        arrays = [_id_array(ids, name) for name, ids in sources.items()]
+        arrays = [id_array(ids, name) for name, ids in sources.items()]
         labels, lengths = from_array(concatenate(arrays)), list(map(len, arrays))
     codes, keys = labels.column.encode()
     return Numbered(np.split(codes, np.cumsum(lengths[:-1], dtype=int)), keys.size, labels, keys)
@@ -83,7 +83,7 @@ def _strings_of(ids: Any) -> Any:
     return ids if type(ids) is list or is_column else None
 
 
-def _id_array(ids: Any, name: str) -> Array:
+def id_array(ids: Any, name: str) -> Array:
     if isinstance(ids, list) and ids and isinstance(ids[0], list):
         ids = object_array(ids)  # an error that calls them unhashable
     if is_pandas_column(ids) and isinstance(ids.dtype, np.dtype):

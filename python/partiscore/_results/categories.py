@@ -5,6 +5,9 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from partiscore._inputs.containers import listed
+from partiscore._inputs.forms import Array
+from partiscore._inputs.labels import Categories
 from partiscore._support.kinds import is_polars_enum_type, is_series
 
 
@@ -21,3 +24,15 @@ def as_categorical(codes: Any, dtype: Any) -> Any:
         )
     values = sys.modules["pandas"].Categorical.from_codes(codes, dtype=dtype)
     return type(codes)(values, codes.index, name=codes.name) if is_series(codes) else values
+
+
+def with_more_categories(categories: Categories, labels: Array) -> Categories:
+    """The new ones come last."""
+    dtype, every = (
+        categories.dtype,
+        [*listed(categories.labels, "the categories"), *labels.tolist()],
+    )
+    if not labels.size:
+        return categories
+    wider = type(dtype)(every) if is_polars_enum_type(dtype) else type(dtype)(every, dtype.ordered)
+    return categories._replace(labels=wider.categories, dtype=wider)

@@ -81,3 +81,23 @@ class CoverReport(Scores):
     def _grid(self) -> Grid:
         rows = [[name, f"{value:.6g}", "higher is better"] for name, value in self.items()]
         return Grid(rows, [False, True, False], has_header=False)
+
+
+class Summary(Scores):
+    """The totals of `cluster_changes`, in a read-only dict."""
+
+    __slots__ = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+    def __repr__(self) -> str:
+        return "\n".join(self._grid().lines())
+
+    def _grid(self) -> Grid:
+        rows = [[key, format(x, ".6g" if isinstance(x, float) else "")] for key, x in self.items()]
+        return Grid(rows, [False, True], has_header=False)
+
+
+# Pickles name it, so it has a path that never moves.
+Summary.__module__, Summary.__qualname__ = "partiscore", "_Summary"

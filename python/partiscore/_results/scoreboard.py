@@ -171,6 +171,20 @@ def board_of(
     return Scoreboard({**columns, **dict(zip(chosen, values, strict=True))}, scores, keys, True)
 
 
+def estimates_board(
+    measures: Sequence[str], rows: Array, limits: tuple[float, float], level: float
+) -> Scoreboard:
+    """From the estimate and the two bounds of each measure."""
+    detail = Score("higher", limits, is_detail=True)
+    scores = {
+        "estimate": Score("higher", limits, ("low", "high"), level),
+        "low": detail,
+        "high": detail,
+    }
+    columns = dict(zip(scores, rows.T.copy(), strict=True))
+    return Scoreboard({"measure": np.array(measures, object), **columns}, scores, ["measure"])
+
+
 def taken_key_error(key: str) -> ArgumentError:
     return ArgumentError.of(
         "measures", f"has the key {key!r}, which another column has", "rename it"

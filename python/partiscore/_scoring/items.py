@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from partiscore import _partiscore
-from partiscore._counting.items import count_items, read_items
+from partiscore._counting.items import count_items, read_items, spread_over_pred
 from partiscore._inputs.axis import category_ranks
 from partiscore._inputs.columns import Columns
-from partiscore._inputs.forms import Array, as_objects, for_frames
+from partiscore._inputs.forms import as_objects, for_frames
 from partiscore._inputs.request import Request
+from partiscore._releases.ids import NewIds
+from partiscore._releases.stable import stable_ids
 from partiscore._results.categories import as_categorical
 from partiscore._support.aliases import Data, Labels
+from partiscore._support.errors import InvalidParameterError
 from partiscore._support.keywords import Options, checks_keywords
 from partiscore._support.options import one_of, real
 from partiscore._table.layout import Layout
@@ -28,8 +32,9 @@ def relabel(
     labels_true: Labels,
     labels_pred: Labels,
     *,
-    method: Literal["majority", "matching"] = "majority",
+    method: Literal["majority", "matching", "stable"] = "majority",
     min_share: float = 0,
+    new_ids: NewIds | None = None,
     data: Data = None,
     **options: Unpack[Options],
 ) -> Any:
@@ -44,11 +49,14 @@ def relabel(
     ----------
     labels_true, labels_pred : array-like or dict
         The labels of the same items.
-    method : {"majority", "matching"}
+    method : {"majority", "matching", "stable"}
         A cluster takes the class that most of its items have, and the first on a tie; or its
-        partner in `best_matching`, which is one to one.
+        partner in `best_matching`, which is one to one. With "stable", the two are an old and
+        a new release, and each item gets its id from `cluster_changes`. Noise then keeps its label.
     min_share : float
         A cluster whose largest class fills less than this share of it gets no class.
+    new_ids : int or str, optional
+        For "stable", the first id that no release has used or, for text ids, a new prefix.
     data : data frame, optional
         As for `Contingency`, in memory.
     **options
@@ -69,8 +77,15 @@ def relabel(
     >>> ps.relabel(["a", "a", "b", "b", None], [7, 7, 7, 8, 8]).tolist()
     ['a', 'a', 'a', 'b', 'b']
     """
-    one_of("majority", "matching").check("relabel", "method", method)
+    one_of("majority", "matching", "stable").check("relabel", "method", method)
     _SHARE.check("relabel", "min_share", min_share)
+    if method == "stable":
+        labels = {"labels_true": labels_true, "labels_pred": labels_pred}
+        return stable_ids(
+            labels, new_ids, {**options, "data": data, "min_share": min_share or None}
+        )
+    if new_ids is not None:
+        raise InvalidParameterError.of("new_ids", "goes with method='stable'", "pass that too")
     rules = options if "missing" in options else {"missing_true": "drop", **options}
     columns = _read(labels_true, labels_pred, {**rules, "data": data}, "relabel")
     counted = count_items(columns)
@@ -88,12 +103,7 @@ def relabel(
         layout.labels[0][rows[is_named]],
         clusters.coded[clusters.order()[cols[is_named]]],
     )
-    pred = columns.labels["labels_pred"].column
-
-    def spread(values: Array) -> Array:
-        nothing = _partiscore.Column.from_numbers(np.broadcast_to(np.int8(0), len(pred)))
-        return _partiscore.spread(nothing, pred, [np.zeros_like(keys), keys], values, -1)
-
+    spread = partial(spread_over_pred, columns, keys)
     categories = counted.axes[0].categories
     if categories and categories.dtype is not None and columns.is_flat_like("labels_pred"):
         ranks = category_ranks(classes, categories)

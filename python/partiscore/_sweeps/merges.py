@@ -13,10 +13,23 @@ from partiscore._inputs.containers import not_flat
 from partiscore._inputs.counts import blaming, read_scores
 from partiscore._inputs.forms import Array
 from partiscore._measures.naming import Chosen, Measures, choose_all, for_fractions
-from partiscore._partiscore import Merges, Truth
+from partiscore._partiscore import Merges, Sample, Truth
 from partiscore._results.scoreboard import DEFAULT_MEASURES, Scoreboard, board_of
 from partiscore._support.errors import ArgumentError
 from partiscore._support.progress import share_bar
+
+_ESTIMATED = ["pair_precision_score", "pair_recall_score", "pair_f_score"]
+
+
+def choose_for_sample(measures: Measures, function: str) -> dict[str, Chosen]:
+    chosen = choose_all(None if measures == "all" else measures, function, _ESTIMATED)
+    for key, each in chosen.items():
+        if each.entry.name not in _ESTIMATED or each.options:
+            way_out = f"name only {', '.join(_ESTIMATED)}, without options"
+            raise ArgumentError.of(
+                "measures", f"has {key!r}, which a sample does not give", way_out
+            )
+    return chosen
 
 
 def choose_for_sweep(
@@ -46,7 +59,7 @@ def truth_of(columns: Columns) -> Truth:
 
 
 def sweep(
-    truth: Truth,
+    truth: Truth | Sample,
     merges: Merges,
     made: Array,
     rows: Mapping[str, Array],
@@ -55,12 +68,16 @@ def sweep(
     progress: bool | None,
 ) -> Scoreboard:
     """Rows with the same merges are scored once."""
-    chosen = for_fractions(chosen, measures) if truth.fractional else chosen
     is_stop = np.zeros(made.max(initial=0) + 1, bool)
     is_stop[made] = True
     stops = np.flatnonzero(is_stop).astype(np.uint32)
-    with share_bar(progress) as report:
-        scores = merges.sweep(truth, stops, [each.formula for each in chosen.values()], report)
+    if isinstance(truth, Sample):
+        found = dict(zip(_ESTIMATED, merges.sweep_sample(truth, stops), strict=True))
+        scores = [found[each.entry.name] for each in chosen.values()]
+    else:
+        chosen = for_fractions(chosen, measures) if truth.fractional else chosen
+        with share_bar(progress) as report:
+            scores = merges.sweep(truth, stops, [each.formula for each in chosen.values()], report)
     if not np.array_equal(stops, made):
         stop_of_row = (is_stop.cumsum() - 1)[made]
         scores = [column[stop_of_row] for column in scores]

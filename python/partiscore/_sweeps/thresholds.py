@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from partiscore._counting.items import read_items
+from partiscore._counting.sample import SampleRequest
+from partiscore._inputs.containers import not_flat
 from partiscore._inputs.join import ids_of
 from partiscore._inputs.positions import check_positions, find_ids, read_pairs, read_positions
-from partiscore._inputs.request import Request
+from partiscore._inputs.request import WITH_OPTIONS, Request
 from partiscore._measures.naming import Measures
 from partiscore._partiscore import Merges
 from partiscore._results.scoreboard import Scoreboard
 from partiscore._support.aliases import Data, Labels
 from partiscore._support.keywords import TruthOptions, checks_keywords
 from partiscore._support.options import invalid
-from partiscore._sweeps.merges import choose_for_sweep, listed_rows, sweep, truth_of
+from partiscore._sweeps.merges import (
+    choose_for_sample,
+    choose_for_sweep,
+    listed_rows,
+    sweep,
+    truth_of,
+)
 
 _FOR_IDS = "give labels_true as a dict, or as a Series with align='id'"
-_FOR_STRANGERS = "add it there, with None if its label is unknown, and choose missing='drop'"
+_FOR_STRANGERS = "add it there, with None if its label is unknown"
+_ADVICE = WITH_OPTIONS._replace(
+    for_missing=f"pass sampling= to estimate from a sample, or {WITH_OPTIONS.for_missing}"
+)
 
 
 @checks_keywords(TruthOptions)
@@ -31,6 +42,8 @@ def compare_thresholds(
     measures: Measures = None,
     *,
     thresholds: Any = None,
+    sampling: Literal["uniform", "size"] | Labels | None = None,
+    n_draws: int | None = None,
     data: Data = None,
     progress: bool | None = None,
     **options: Unpack[TruthOptions],
@@ -55,6 +68,10 @@ def compare_thresholds(
     thresholds : float or list of float, optional
         The thresholds to score. By default, every distinct score from the highest down. They are
         compared at the precision of the scores, as in NumPy's `scores >= 0.7`.
+    sampling, n_draws : optional
+        As for `estimate_from_sample`, if `labels_true` covers only some whole entities, and is
+        missing for all other items. The measures are then estimates of pair precision, recall
+        and F on all items.
     data : data frame, optional
         A frame or an `AnnData`. `labels_true` and `sample_weight` are then names of its columns.
     progress : bool, optional
@@ -79,13 +96,21 @@ def compare_thresholds(
     0.7
     """
     function = "compare_thresholds"
-    chosen = choose_for_sweep(measures, function, "thresholds", thresholds)
-    request = Request.of({"labels_true": labels_true}, {**options, "data": data}, function)
+    given, settings = {"labels_true": labels_true}, {**options, "data": data}
+    if sampling is None and n_draws is None:
+        asked, chosen = None, choose_for_sweep(measures, function, "thresholds", thresholds)
+        request = Request.of(given, settings, function, _ADVICE)
+    else:
+        chosen = choose_for_sample(measures, function)
+        asked = SampleRequest.of(given, sampling, n_draws, settings, function)
+        request = asked.request
     ends, strengths = read_pairs(left, right, scores, request.align == "position")
     if strengths is None:
         raise invalid(function, "scores", "a number for each pair", scores)
     columns = read_items(request)
-    truth, n_items = truth_of(columns), columns.n_items
+    if len(columns.shape) > 1:
+        raise not_flat("labels_true", columns.shape)
+    truth, n_items = asked.of_items(columns)[0] if asked else truth_of(columns), columns.n_items
     source = columns.request.sources["labels_true"]
     if columns.places is None:
         positions = [read_positions(x, name, n_items, _FOR_IDS) for name, x in ends.items()]

@@ -6,14 +6,16 @@ from typing import NamedTuple, Unpack, cast
 
 from partiscore import _partiscore
 from partiscore._counting.items import encode, read_items
+from partiscore._inputs.containers import is_array
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.request import WITH_OPTIONS, Request
 from partiscore._measures.naming import Named, choose, find
 from partiscore._measures.tables import given_table, table_with_options
 from partiscore._support.aliases import Data, Labels, LabelsOrTable
-from partiscore._support.errors import InvalidParameterError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.keywords import Options, checks_keywords
+from partiscore._support.kinds import is_frame
 from partiscore._support.options import LEVEL
 from partiscore._support.progress import share_bar
 from partiscore._table.contingency import Contingency, scorable
@@ -59,14 +61,15 @@ def confidence_interval(
     labels_true, labels_pred : array-like or dict
         The labels of the same items, or one `Contingency` in place of both.
     measure : str or callable
-        A measure, named as for `compare`. One with no running update is refused past 2,000
-        distinct deletions.
+        A measure, named as for `compare`. The few that must be computed anew for each distinct
+        deletion are refused past 2,000 of those.
     versus : array-like or dict, optional
         A second prediction. The result is then for the first's score less the second's, on the
         items that both keep.
     groups : array-like or dict, optional
         The unit that was sampled with each item: its patient, image or entity. Without it, items
-        are taken to be independent, and the interval is far too narrow if they are not.
+        are taken to be independent, and the interval is far too narrow if they are not. An image
+        needs it.
     confidence_level : float
         Between 0 and 1.
     data : data frame, optional
@@ -79,8 +82,8 @@ def confidence_interval(
     Returns
     -------
     Interval
-        If no deletion changes the score, as at perfect agreement, the bounds are NaN, with a
-        warning.
+        The bounds also allow for an error that the sample did not hold, so even a perfect
+        agreement has them.
 
     See Also
     --------
@@ -97,6 +100,12 @@ def confidence_interval(
     formula = choose(measure, _FUNCTION, "measure").formula
     LEVEL.check(_FUNCTION, "confidence_level", confidence_level)
     settings = options if data is None else {**options, "data": data}
+    if groups is None and any(map(_is_image, (labels_true, labels_pred))):
+        problem = "is an image, whose pixels are not independent"
+        way_out = (
+            "pass groups= with the image or the object of each pixel, or ravel() items that are"
+        )
+        raise ArgumentError.of("labels_true", problem, way_out)
     if versus is None and groups is None:
         table = scorable(
             table_with_options(labels_true, labels_pred, settings, _FUNCTION, progress)
@@ -125,3 +134,8 @@ def confidence_interval(
             labelings, units, columns.weights, formula, confidence_level, report
         )
     return Interval(*fields)
+
+
+def _is_image(labels: object) -> bool:
+    shape = getattr(labels, "shape", ()) if is_array(labels) and not is_frame(labels) else ()
+    return sum(length != 1 for length in shape) > 1

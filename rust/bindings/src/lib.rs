@@ -10,7 +10,7 @@ mod runtime;
 mod _partiscore {
     #[pymodule_export]
     use crate::{
-        api::fields::{Objects, cover_scores, entity_scores, sample_estimates},
+        api::fields::{Objects, cover_scores, entity_scores},
         api::interval::{interval_of_labelings, interval_of_table},
         api::items::spread,
         api::labeling::EncodedLabels,
@@ -18,7 +18,9 @@ mod _partiscore {
         api::measure::{Measure, Spec, specs},
         api::memberships::membership_scores,
         api::pairwise::pairwise,
+        api::releases::{cluster_changes, draw_pairs, estimate_change},
         api::runs::{across_groups, cluster_stability, consensus_labels, item_stability},
+        api::sample::Sample,
         api::summary::Summaries,
         api::sweeps::{Merges, Truth, components},
         api::table::{Table, count, count_integers, merge},
@@ -41,6 +43,21 @@ mod _partiscore {
 
     #[pymodule_export]
     const MEMBERSHIP_MEASURES: [&str; 3] = partiscore_core::memberships::MEMBERSHIP_MEASURES;
+
+    #[pymodule_export]
+    const SAMPLE_MEASURES: [&str; 6] = partiscore_core::sample::SAMPLE_MEASURES;
+
+    #[pymodule_export]
+    const EVENTS: [[&str; 6]; 2] = partiscore_core::releases::EVENTS;
+
+    #[pymodule_export]
+    const PAIR_CHANGES: [&str; 3] = partiscore_core::releases::PAIR_CHANGES;
+
+    #[pymodule_export]
+    const ALONE: u32 = partiscore_core::batch::ALONE;
+
+    #[pymodule_export]
+    const ABSENT: u32 = partiscore_core::batch::ABSENT;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

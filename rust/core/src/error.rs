@@ -40,7 +40,7 @@ pub enum Error {
     NoItems,
     #[error("no two items share a class, so there is no pair to score")]
     NoPairs,
-    #[error("an interval needs at least 5 units (items, or groups), but there are {0}")]
+    #[error("an interval needs at least 5 units (items, or groups), but there are {0}; add more")]
     TooFewUnits(u64),
     #[error(
         "past 2**40 items, leaving one out changes a score by less than its rounding; \
@@ -56,8 +56,30 @@ pub enum Error {
     NeedsWholeWeights,
     #[error("neither side has an entity, so there is nothing to score")]
     NoEntities,
-    #[error("an estimate needs at least 5 sampled entities, but labels_true has {0}")]
+    #[error("an estimate needs at least 5 sampled entities, but labels_true has {0}; label more")]
     TooFewEntities(u64),
+    #[error("sampling holds {0} for a labelled record; give each one's chance, in (0, 1]")]
+    BadChance(f64),
+    #[error(
+        "sampling holds both {0:.6} and {1:.6} for one entity; give each record its entity's \
+         chance of being in the sample"
+    )]
+    UnequalChances(f64, f64),
+    #[error(
+        "n_draws is {draws}, but {entities} entities were sampled; give the number of records \
+         that were drawn, repeats included"
+    )]
+    TooFewDraws { draws: u64, entities: u64 },
+    #[error(
+        "the two releases share no item; give each item the same id in both, or its two labels \
+         at the same position"
+    )]
+    NoSharedItems,
+    #[error(
+        "the two releases group their shared items alike, so there is no pair to judge, and \
+         neither is better"
+    )]
+    EqualReleases,
     #[error("n_items is {given}, but the groups hold {seen} items; raise it, or leave it out")]
     TooFewItems { given: u64, seen: u64 },
     #[error(

@@ -29,6 +29,8 @@ mod math;
 pub mod measures;
 pub mod memberships;
 pub mod merges;
+pub mod releases;
+pub mod sample;
 pub mod stats;
 pub mod table;
 

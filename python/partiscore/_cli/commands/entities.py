@@ -15,7 +15,7 @@ from partiscore._cli.reading.rows import Workspace
 from partiscore._cli.reading.tables import Paired, read_tables
 from partiscore._fields.entities import score_documents
 from partiscore._measures.naming import names_among
-from partiscore._partiscore import ENTITY_MEASURES
+from partiscore._partiscore import ENTITY_MEASURES, SAMPLE_MEASURES
 from partiscore._results.scoreboard import in_natural_order, stacked, with_columns
 from partiscore._support.errors import ArgumentError
 
@@ -25,7 +25,7 @@ def run(arguments: Arguments) -> Outcome:
         raise CommandError("--n-draws goes with --sampling size")
     known, columns = ENTITY_MEASURES, ("f", "precision", "recall")
     if arguments.sampling:
-        known, columns = ["pair_precision"], ("estimate", "low", "high")
+        known, columns = SAMPLE_MEASURES, ("estimate", "low", "high")
     gated = [_row_and_column(each.name, columns) for each in arguments.require]
     with in_own_words():
         names = names_among(arguments.named_measures, known, "partiscore")
@@ -107,7 +107,6 @@ def _of_conll(arguments: Arguments, names: list[str]) -> ps.Scoreboard:
             )
     n_mentions = [sum(len(each.mentions) for each in side.values()) for side in sides]
     board = score_documents([as_scored(key[name], response[name]) for name in key], names)
-    say(
-        f"read {counted(len(key), 'document')}, with {n_mentions[0]:,} and {n_mentions[1]:,} mentions"
-    )
+    mentions = f"{n_mentions[0]:,} and {n_mentions[1]:,} mentions"
+    say(f"read {counted(len(key), 'document')}, with {mentions}")
     return board

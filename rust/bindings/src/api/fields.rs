@@ -2,12 +2,12 @@
 
 use numpy::PyReadonlyArray1;
 use partiscore_core::cover::Covers;
-use partiscore_core::fields::{self, Sampling};
+use partiscore_core::fields;
 use partiscore_core::keys::Key;
 use pyo3::prelude::*;
 
 use super::table::Table;
-use crate::convert::{interval_fields, to_vec};
+use crate::convert::to_vec;
 use crate::runtime::{exception, run};
 
 /// The objects of the images so far.
@@ -55,22 +55,6 @@ pub fn entity_scores(
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let documents: Vec<_> = documents.iter().map(|(each, absent)| (&each.table, *absent)).collect();
     run(py, |runner| fields::entity_scores(&documents, &names, runner))
-}
-
-/// The interval of each measure, given the rows that lie outside the sample.
-#[pyfunction]
-pub fn sample_estimates(
-    table: &Table,
-    unsampled: PyReadonlyArray1<bool>,
-    by_size: bool,
-    level: f64,
-) -> PyResult<[(&'static str, [f64; 4]); 4]> {
-    let (marks, sampling) =
-        (to_vec(&unsampled)?, if by_size { Sampling::BySize } else { Sampling::Uniform });
-    let intervals = run(unsampled.py(), |runner| {
-        fields::estimates(&table.table, &marks, sampling, level, runner)
-    })?;
-    Ok(intervals.map(|(name, interval)| (name, interval_fields(interval))))
 }
 
 /// The scores of covers that have these names.

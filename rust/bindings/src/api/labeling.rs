@@ -35,6 +35,11 @@ impl EncodedLabels {
         Ok((Self(labeling), keys.map(|keys| keys.into_pyarray(py))))
     }
 
+    /// The code of each item.
+    fn codes<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, u32>> {
+        Ok(run(py, |runner| self.0.to_codes(runner))?.into_pyarray(py))
+    }
+
     /// The items of each code.
     fn sizes<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py, u64>> {
         Ok(run(py, |runner| self.0.sizes(runner))?.into_pyarray(py))

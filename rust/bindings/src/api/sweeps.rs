@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use super::labeling::EncodedLabels;
 use super::measure::{Measure, measures_of};
+use super::sample::Sample;
 use crate::convert::{Vector, to_vec};
 use crate::input::WeightArray;
 use crate::runtime::{run, run_reporting};
@@ -70,6 +71,17 @@ impl Merges {
             merges::sweep(&truth.0, &self.0, &stops, &measures, progress, runner)
         })?;
         Ok(columns.into_iter().map(|column| column.into_pyarray(report.py())).collect())
+    }
+
+    /// The estimates of pair precision, recall and F at each of the rising numbers of merges.
+    fn sweep_sample<'py>(
+        &self,
+        sample: &Sample,
+        stops: PyReadonlyArray1<'py, u32>,
+    ) -> PyResult<[Vector<'py, f64>; 3]> {
+        let (py, stops) = (stops.py(), to_vec(&stops)?);
+        let columns = run(py, |runner| merges::sweep_sample(&sample.0, &self.0, &stops, runner))?;
+        Ok(columns.map(|column| column.into_pyarray(py)))
     }
 
     fn purity(&self, py: Python, truth: &Truth) -> PyResult<f64> {

@@ -1,7 +1,8 @@
-//! Scores a table with a few items left out, by updating its statistics.
+//! Scores a table with a few items left out, or one put in, by updating its statistics.
 
 use hashbrown::HashMap;
 
+use super::held::HeldMatching;
 use crate::exec::{Buckets, descending, sorted};
 use crate::math::{Precise, ln_binomial};
 use crate::measures::Measure;
@@ -9,7 +10,7 @@ use crate::stats::chance::{LineTerms, TermCache, cell_term};
 use crate::stats::description::model_cost;
 use crate::stats::running::{Logs, Part, Running};
 use crate::stats::{Memo, Needs, Stats, TableStats};
-use crate::table::{Blocks, Cells, Profile, Side, Table};
+use crate::table::{Blocks, Cells, Loss, Profile, Side, Table};
 use crate::{Result, Runner, memory};
 
 /// A deletion of more than one item in this many gets a fresh table. There are few such, and the
@@ -27,6 +28,7 @@ pub(super) struct Deleter<'a> {
     squares: [Vec<Precise>; 2],
     /// The cells of each line from the largest down, if majorities are needed.
     ranked: Vec<Buckets<u32>>,
+    held: Option<HeldMatching<'a>>,
     /// The score of the whole table.
     pub estimate: f64,
 }
@@ -40,21 +42,23 @@ pub(super) struct Scratch {
     chance: HashMap<u64, (f64, [LineTerms; 2])>,
     /// By the classes that are left: the model cost of the whole table's rows and columns.
     costs: HashMap<u64, [f64; 2]>,
-    /// The line, the cell and the items, for each cell that loses any.
-    by_line: Vec<(u32, u32, f64)>,
+    by_line: Vec<Loss>,
+    /// The lines of each side that lose items, rising, with those items.
+    touched: [Vec<(u32, f64)>; 2],
     /// The lines of each side that go, with negative copies, and those that come in their place.
     changes: [Vec<Blocks>; 2],
 }
 
 impl Scratch {
     pub fn new(deletions: usize) -> Result<Self> {
-        let (chance, costs, by_line, changes) = Default::default();
+        let (chance, costs, by_line, touched, changes) = Default::default();
         Ok(Self {
             logs: Logs::new()?,
             terms: TermCache::for_tables(deletions)?,
             chance,
             costs,
             by_line,
+            touched,
             changes,
         })
     }
@@ -73,25 +77,35 @@ impl<'a> Deleter<'a> {
         ] {
             sizes.iter().for_each(|blocks| base.add(part, blocks.size, blocks.copies, &mut logs));
         }
-        let (estimate, squares, ranked) =
-            (measure.score(&stats)?.as_f64(), Default::default(), Vec::new());
-        let mut deleter = Self { table, cells, profile, measure, base, squares, ranked, estimate };
+        let held =
+            needs.weight().map(|weight| HeldMatching::new(table, stats, weight)).transpose()?;
+        let estimate = match &held {
+            Some(held) => {
+                let mut whole = base.clone();
+                whole.set_total(table.total(), &mut logs);
+                held.update(&mut whole, &[], &Default::default(), &Default::default())?;
+                measure.score(&whole.snapshot())?
+            }
+            None => measure.score(&stats)?,
+        };
+        let (estimate, squares, ranked) = (estimate.as_f64(), Default::default(), Vec::new());
+        let mut deleter =
+            Self { table, cells, profile, measure, base, squares, ranked, held, estimate };
         for side in Side::BOTH {
             let (lines, len) = (&cells.lines[side as usize], table.sums(side).len());
             if needs.has(Needs::BCUBED) {
                 deleter.base.bcubed[side as usize] = stats.bcubed(side)?.into();
                 let mut squares = memory::collect((0..len).map(|_| Precise::ZERO))?;
-                for (cell, (&line, &count)) in lines.iter().zip(&cells.counts).enumerate() {
+                for (cell, (ends, count)) in cells.iter().enumerate() {
                     runner.check_at(cell)?;
-                    squares[line as usize] += deleter.squares_of(cell as u32, count);
+                    squares[ends[side as usize] as usize] += deleter.squares_of(ends, count);
                 }
                 deleter.squares[side as usize] = squares;
             }
             if needs.has(Needs::MAJORITY) {
                 deleter.base.majority[side as usize] = stats.majority(side)?.into();
-                let with_key = |cell: usize| {
-                    Ok((descending(deleter.size_of(cell as u32, cells.counts[cell])), cell as u32))
-                };
+                let with_key =
+                    |cell: usize| Ok((descending(deleter.size_of_cell(cell as u32)), cell as u32));
                 let order = sorted(lines.len(), with_key, |cell| cell.0, runner)?;
                 let entries = order.iter().map(|&(_, cell)| (lines[cell as usize], cell));
                 deleter.ranked.push(Buckets::new(len, entries, runner)?);
@@ -100,28 +114,32 @@ impl<'a> Deleter<'a> {
         Ok(deleter)
     }
 
-    /// The score without some items of each of some distinct cells.
-    pub fn score(
-        &self,
-        removed: &[(u32, f64)],
-        scratch: &mut Scratch,
-        runner: Runner,
-    ) -> Result<f64> {
+    /// Whether a cell is matched, if the measure has a matching.
+    pub fn is_matched(&self, cell: u32) -> bool {
+        self.held.as_ref().is_some_and(|held| held.has(cell))
+    }
+
+    /// The score without some items of each of some distinct cells, which are in rising order.
+    pub fn score(&self, removed: &[Loss], scratch: &mut Scratch, runner: Runner) -> Result<f64> {
         let (needs, items) =
-            (self.measure.spec.needs, removed.iter().map(|cell| cell.1).sum::<f64>());
-        if !needs.has_running_update() || items * ITEMS_PER_UPDATED > self.table.total() {
+            (self.measure.spec.needs, removed.iter().map(|loss| loss.items).sum::<f64>());
+        let is_large = items * ITEMS_PER_UPDATED > self.table.total();
+        if self.held.is_none() && (is_large || !needs.has_running_update()) {
             let (table, memo) = (self.table.without(removed, runner)?, Memo::default());
             return Ok(self.measure.score(&TableStats::new(&table, &memo, runner))?.as_f64());
         }
         let (mut running, total) = (self.base.clone(), self.table.total() - items);
         running.set_total(total, &mut scratch.logs);
-        for &(cell, items) in removed {
-            for blocks in shrunk(self.cells.counts[cell as usize], items, self.is_apart(cell)) {
+        for &loss in removed {
+            for blocks in shrunk(self.count(loss), loss.items, self.is_apart(loss.lines)) {
                 running.add(Part::Cells, blocks.size, blocks.copies, &mut scratch.logs);
             }
         }
         for side in Side::BOTH {
             self.shrink_lines(side, removed, &mut running, scratch)?;
+        }
+        if let Some(held) = &self.held {
+            held.update(&mut running, removed, &scratch.touched, &scratch.changes)?;
         }
         if needs.has(Needs::MODEL_COST) {
             running.model_cost = self.model_costs(running.blocks(Part::Rows), scratch, runner)?;
@@ -135,40 +153,37 @@ impl<'a> Deleter<'a> {
     fn shrink_lines(
         &self,
         side: Side,
-        removed: &[(u32, f64)],
+        removed: &[Loss],
         running: &mut Running,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let Scratch { by_line, changes, logs, .. } = scratch;
-        let (index, changes) = (side as usize, &mut changes[side as usize]);
+        let Scratch { by_line, touched, changes, logs, .. } = scratch;
+        let index = side as usize;
+        let (touched, changes) = (&mut touched[index], &mut changes[index]);
         by_line.clear();
         by_line.try_reserve(removed.len())?;
-        by_line.extend(
-            removed
-                .iter()
-                .map(|&(cell, items)| (self.cells.lines[index][cell as usize], cell, items)),
-        );
-        by_line.sort_unstable_by_key(|&(line, cell, _)| (line, cell));
+        by_line.extend(removed);
+        by_line.sort_unstable_by_key(|loss| (loss.lines[index], loss.cell));
+        touched.clear();
         changes.clear();
         changes.try_reserve(2 * removed.len())?;
-        for touched in by_line.chunk_by(|a, b| a.0 == b.0) {
-            let (line, items) = (touched[0].0, touched.iter().map(|cell| cell.2).sum::<f64>());
+        for losses in by_line.chunk_by(|a, b| a.lines[index] == b.lines[index]) {
+            let (line, items) = (losses[0].lines[index], losses.iter().map(|x| x.items).sum());
             let (size, is_apart) =
-                (self.table.sums(side)[line as usize], self.table.is_singletons(side, line));
+                (self.table.sum(side, line), self.table.is_singletons(side, line));
+            memory::push(touched, (line, items))?;
             changes.extend(shrunk(size, items, is_apart));
             if let Some(ranked) = self.ranked.get(index) {
-                running.majority[index] -= (if is_apart {
-                    items
-                } else {
-                    self.fall_of_most(&ranked[line as usize], touched)
-                })
-                .into();
+                let ranked = if size > 0.0 { &ranked[line as usize] } else { &[] };
+                let fall = if is_apart { items } else { self.fall_of_most(ranked, losses) };
+                running.majority[index] -= fall.into();
             }
-            if let Some(&squares) = self.squares[index].get(line as usize) {
+            if !self.squares[index].is_empty() {
+                let squares = self.squares[index].get(line as usize).copied().unwrap_or_default();
                 running.bcubed[index] -= if is_apart {
                     items.into()
                 } else {
-                    self.fall_of_bcubed(squares, [size, size - items], touched)
+                    self.fall_of_bcubed(squares, [size, size - items], losses)
                 };
             }
         }
@@ -183,29 +198,20 @@ impl<'a> Deleter<'a> {
         Ok(())
     }
 
-    fn fall_of_most(&self, ranked: &[u32], touched: &[(u32, u32, f64)]) -> f64 {
-        let left =
-            |cell: u32, items: f64| self.size_of(cell, self.cells.counts[cell as usize] - items);
+    fn fall_of_most(&self, ranked: &[u32], losses: &[Loss]) -> f64 {
+        let size = |cell: Option<&u32>| cell.map_or(0.0, |&cell| self.size_of_cell(cell));
         let untouched =
-            ranked.iter().find(|&cell| touched.binary_search_by_key(cell, |each| each.1).is_err());
-        let most = touched
-            .iter()
-            .map(|each| left(each.1, each.2))
-            .fold(untouched.map_or(0.0, |&cell| left(cell, 0.0)), f64::max);
-        left(ranked[0], 0.0) - most
+            ranked.iter().find(|&cell| losses.binary_search_by_key(cell, |x| x.cell).is_err());
+        let left = losses.iter().map(|&x| self.size_of(x.lines, self.count(x) - x.items));
+        size(ranked.first()) - left.fold(size(untouched), f64::max)
     }
 
-    fn fall_of_bcubed(
-        &self,
-        squares: Precise,
-        [old, new]: [f64; 2],
-        touched: &[(u32, u32, f64)],
-    ) -> Precise {
-        let lost = touched.iter().map(|&(_, cell, items)| {
-            let count = self.cells.counts[cell as usize];
-            self.squares_of(cell, count) - self.squares_of(cell, count - items)
+    fn fall_of_bcubed(&self, squares: Precise, [old, new]: [f64; 2], losses: &[Loss]) -> Precise {
+        let lost = losses.iter().map(|&loss| {
+            let count = self.count(loss);
+            self.squares_of(loss.lines, count) - self.squares_of(loss.lines, count - loss.items)
         });
-        squares / old.into() - (squares - lost.sum()) / new.max(1.0).into()
+        squares / old.max(1.0).into() - (squares - lost.sum()) / new.max(1.0).into()
     }
 
     fn model_costs(
@@ -252,20 +258,26 @@ impl<'a> Deleter<'a> {
         Ok(Precise::plus(*all, change))
     }
 
+    fn count(&self, loss: Loss) -> f64 {
+        self.cells.counts.get(loss.cell as usize).copied().unwrap_or(0.0)
+    }
+
     /// Whether each item of a cell is a cell of its own.
-    fn is_apart(&self, cell: u32) -> bool {
-        Side::BOTH.iter().any(|&side| {
-            self.table.is_singletons(side, self.cells.lines[side as usize][cell as usize])
-        })
+    fn is_apart(&self, lines: [u32; 2]) -> bool {
+        Side::BOTH.iter().any(|&side| self.table.is_singletons(side, lines[side as usize]))
     }
 
     /// The size of the largest cell that this many items of a stored cell make.
-    fn size_of(&self, cell: u32, items: f64) -> f64 {
-        if self.is_apart(cell) { items.min(1.0) } else { items }
+    fn size_of(&self, lines: [u32; 2], items: f64) -> f64 {
+        if self.is_apart(lines) { items.min(1.0) } else { items }
     }
 
-    fn squares_of(&self, cell: u32, items: f64) -> Precise {
-        Precise::times(self.size_of(cell, items), items)
+    fn size_of_cell(&self, cell: u32) -> f64 {
+        self.size_of(self.cells.lines_of(cell), self.cells.counts[cell as usize])
+    }
+
+    fn squares_of(&self, lines: [u32; 2], items: f64) -> Precise {
+        Precise::times(self.size_of(lines, items), items)
     }
 }
 

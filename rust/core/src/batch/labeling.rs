@@ -6,6 +6,11 @@ use crate::keys::{BLOCK, Key, Keys, Numbers, Reader};
 use crate::table::{Edited, Treatment};
 use crate::{Result, Runner, memory};
 
+/// In place of a code, for items that are each a cluster of their own.
+pub const ALONE: u32 = u32::MAX;
+/// In place of a code, for items that a labeling says nothing of.
+pub const ABSENT: u32 = u32::MAX - 1;
+
 /// A labeling, encoded in the narrowest integers that hold its clusters.
 pub struct EncodedLabels {
     pub(crate) codes: Box<dyn Keys>,
@@ -42,7 +47,7 @@ impl EncodedLabels {
     }
 
     /// The code of each item.
-    pub(crate) fn to_codes(&self, runner: Runner) -> Result<Vec<u32>> {
+    pub fn to_codes(&self, runner: Runner) -> Result<Vec<u32>> {
         let mut codes = memory::with_capacity(self.codes.len())?;
         let mut reader = Reader::new(&*self.codes, runner.level());
         for block in ranges(0..self.codes.len(), BLOCK) {

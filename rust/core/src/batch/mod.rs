@@ -1,7 +1,9 @@
 //! Many tables in one call: all pairs, one truth against many predictions, and deletions.
 
+mod additions;
 mod deletion;
 mod groups;
+mod held;
 mod items;
 mod jackknife;
 mod labeling;
@@ -12,6 +14,6 @@ mod units;
 pub use groups::{Scored, count_many, pair_labelings, score_groups, score_summaries};
 pub use items::spread;
 pub use jackknife::interval;
-pub use labeling::EncodedLabels;
+pub use labeling::{ABSENT, ALONE, EncodedLabels};
 pub use stability::{cluster_stability, item_stability};
 pub use units::Units;

@@ -19,6 +19,7 @@ pub struct Units {
     /// Where the removals of each deletion end.
     ends: Vec<usize>,
     pub(super) copies: Vec<f64>,
+    pub(super) are_groups: bool,
 }
 
 impl Units {
@@ -97,7 +98,12 @@ impl Units {
     }
 
     fn of_items(removals: Vec<Removal>, copies: Vec<f64>) -> Result<Self> {
-        Ok(Self { ends: memory::collect(1..removals.len() + 1)?, removals, copies })
+        Ok(Self {
+            ends: memory::collect(1..removals.len() + 1)?,
+            removals,
+            copies,
+            are_groups: false,
+        })
     }
 
     /// From the table of groups against atoms.
@@ -122,6 +128,7 @@ impl Units {
             removals: memory::with_capacity(removals.len())?,
             ends: Vec::new(),
             copies: Vec::new(),
+            are_groups: true,
         };
         let mut known = HashMap::new();
         for (step, removals) in by_group.iter().enumerate() {

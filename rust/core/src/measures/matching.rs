@@ -4,8 +4,8 @@ use super::Value::{self, Real};
 use super::spec::{DISTANCE, FROM_ZERO, SIMILARITY};
 use super::{Normalize, Setting, Spec, share_of_bound, similarity};
 use crate::Result;
-use crate::stats::{Needs, Stats, matching};
-use crate::table::{Entry, Side, paired_minima};
+use crate::stats::{Needs, Stats, Weight};
+use crate::table::Side;
 
 pub(super) const SPECS: &[Spec] = &[
     Spec {
@@ -60,8 +60,8 @@ pub(super) const SPECS: &[Spec] = &[
     Spec {
         name: "clustering_accuracy_score",
         definition: "Match(n) / N",
-        needs: Needs::MATCHING,
-        formula: |s, _| similarity(s, matched(s, |cell| cell.count)?, s.shape()?.total).map(Real),
+        needs: Needs::matching(Weight::Items),
+        formula: |s, _| similarity(s, s.matched(Weight::Items)?, s.shape()?.total).map(Real),
         ..SIMILARITY
     },
     Spec {
@@ -69,14 +69,14 @@ pub(super) const SPECS: &[Spec] = &[
         definition: "(Match(n / a) - 1) / (R - 1)",
         symmetric: false,
         range: [-1.0, 1.0],
-        needs: Needs::MATCHING,
+        needs: Needs::matching(Weight::Recall),
         formula: |s, _| normalized_accuracy(s).map(Real),
         ..SIMILARITY
     },
     Spec {
         name: "pair_sets_score",
         definition: "(Match(n / max(a, b)) - E) / (max(R, C) - E), or 0 if that is less",
-        needs: Needs::MATCHING,
+        needs: Needs::matching(Weight::Agreement),
         formula: |s, _| pair_sets(s).map(Real),
         ..SIMILARITY
     },
@@ -101,19 +101,14 @@ fn van_dongen(stats: &dyn Stats, normalize: Normalize) -> Result<Value> {
     })
 }
 
-/// The weight of the heaviest one-to-one matching.
-fn matched(stats: &dyn Stats, weight: impl Fn(Entry) -> f64) -> Result<f64> {
-    Ok(matching::of_cells(stats.table()?, weight)?.weight)
-}
-
 fn normalized_accuracy(stats: &dyn Stats) -> Result<f64> {
-    let recalls = matched(stats, |cell| cell.count / cell.sizes[0])?;
+    let recalls = stats.matched(Weight::Recall)?;
     similarity(stats, recalls - 1.0, stats.shape()?.lines[0] - 1.0)
 }
 
 fn pair_sets(stats: &dyn Stats) -> Result<f64> {
-    let (shape, [rows, cols]) = (stats.shape()?, &stats.table()?.profile()?.lines);
-    let by_chance = paired_minima(rows, cols) / shape.total;
-    let found = matched(stats, Entry::agreement)?;
+    let shape = stats.shape()?;
+    let by_chance = stats.paired_minima()? / shape.total;
+    let found = stats.matched(Weight::Agreement)?;
     similarity(stats, (found - by_chance).max(0.0), shape.lines[0].max(shape.lines[1]) - by_chance)
 }

@@ -3,7 +3,7 @@
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
-use super::truth::{NOISE, Truth};
+use crate::batch::ABSENT;
 use crate::exec::simd::prefetch;
 use crate::{Result, memory};
 
@@ -38,17 +38,17 @@ impl Clusters {
     /// A larger map would be slow to walk through when it holds only two classes again.
     const MOST_SPARE_CAPACITY: usize = 64;
 
-    /// Every item on its own.
-    pub fn new(truth: &Truth) -> Result<Self> {
+    /// Every item on its own. Noise, and items outside a sample, have no class.
+    pub fn new(classes: &[u32], weights: &[f64]) -> Result<Self> {
         let single = |(&class, &size): (&u32, &f64)| {
-            let is_cell = class != NOISE && size > 0.0;
+            let is_cell = class < ABSENT && size > 0.0;
             let most = if is_cell { size } else { size.min(1.0) };
             (
                 Column { size, most, squares: most * size },
                 if is_cell { Classes::One(class, size) } else { Classes::None },
             )
         };
-        let clusters = memory::collect(truth.classes.iter().zip(&truth.weights).map(single))?;
+        let clusters = memory::collect(classes.iter().zip(weights).map(single))?;
         Ok(Self { clusters, maps: Vec::new(), spare: Vec::new() })
     }
 

@@ -44,6 +44,14 @@ impl Merges {
         Ok(Self { items, pairs })
     }
 
+    pub(super) fn check_stops(&self, stops: &[u32]) -> Result<()> {
+        if !stops.is_sorted() || stops.last().is_some_and(|&last| last as usize > self.pairs.len())
+        {
+            return Err(Error::MalformedInput("the stops do not fit the merges"));
+        }
+        Ok(())
+    }
+
     /// The cluster of each item, once this many merges are made.
     pub(super) fn labels(&self, made: usize, runner: Runner) -> Result<Vec<u32>> {
         let mut labels = memory::collect(0..self.items as u32)?;

@@ -2,7 +2,7 @@
 
 use super::Truth;
 use super::clusters::Column;
-use super::truth::NOISE;
+use crate::batch::ALONE;
 use crate::math::{Precise, Remembered, ln_binomial};
 use crate::stats::Needs;
 use crate::stats::chance::SmoothTerms;
@@ -48,7 +48,7 @@ impl<'a> Sums<'a> {
     /// Adds items of one weight, each as a cluster.
     pub fn add_items(&mut self, size: f64, classes: &[u32]) {
         let mut cells = 0.0;
-        for &class in classes.iter().filter(|&&class| class != NOISE) {
+        for &class in classes.iter().filter(|&&class| class != ALONE) {
             self.grow_row(class, size, size * size);
             cells += 1.0;
         }

@@ -2,8 +2,8 @@
 
 use super::clusters::Clusters;
 use super::sums::Sums;
-use super::truth::NOISE;
 use super::{Merges, Truth};
+use crate::batch::ALONE;
 use crate::exec::Progress;
 use crate::math::ExactSum;
 use crate::measures::Measure;
@@ -12,7 +12,7 @@ use crate::stats::{Memo, Needs, TableStats};
 use crate::{Error, Result, Runner, memory};
 
 /// How many merges ahead their clusters are fetched: enough to cover the latency of memory.
-const LOOK_AHEAD: usize = 8;
+pub(super) const LOOK_AHEAD: usize = 8;
 /// Merges between two checks for an interrupt, which take a few milliseconds.
 const CHECK_EVERY: usize = 1 << 12;
 
@@ -34,9 +34,7 @@ pub fn sweep(
     runner: Runner,
 ) -> Result<Vec<Vec<f64>>> {
     check_lengths(truth, merges)?;
-    if !stops.is_sorted() || stops.last().is_some_and(|&last| last as usize > merges.pairs.len()) {
-        return Err(Error::MalformedInput("the stops do not fit the merges"));
-    }
+    merges.check_stops(stops)?;
     if truth.fractional && measures.iter().any(|measure| measure.spec.needs.whole_counts()) {
         return Err(Error::NeedsWholeCounts);
     }
@@ -125,10 +123,11 @@ pub fn dendrogram_purity(truth: &Truth, merges: &Merges, runner: Runner) -> Resu
         return Err(Error::NeedsWholeWeights);
     }
     let pairs_in = |size: f64| size * (size - 1.0).max(0.0) / 2.0;
-    let (mut clusters, mut shares) = (Clusters::new(truth)?, ExactSum::default());
+    let (mut clusters, mut shares) =
+        (Clusters::new(&truth.classes, &truth.weights)?, ExactSum::default());
     // The copies that a weight stands for meet in their own leaf.
     let items = truth.classes.iter().zip(&truth.weights);
-    items.filter(|item| *item.0 != NOISE).for_each(|item| shares.add(pairs_in(*item.1)));
+    items.filter(|item| *item.0 != ALONE).for_each(|item| shares.add(pairs_in(*item.1)));
     for (step, &pair) in merges.pairs.iter().enumerate() {
         runner.check_at(step)?;
         let size = clusters.column(pair[0]).size + clusters.column(pair[1]).size;
@@ -151,7 +150,8 @@ struct State<'a> {
 
 impl<'a> State<'a> {
     fn new(truth: &'a Truth, needs: Needs, runner: Runner) -> Result<Self> {
-        let (clusters, mut sums) = (Clusters::new(truth)?, Sums::new(truth, needs, runner)?);
+        let (clusters, mut sums) =
+            (Clusters::new(&truth.classes, &truth.weights)?, Sums::new(truth, needs, runner)?);
         // Neighbours of one weight, which are mostly all the items, enter together.
         let mut first = 0;
         for (step, run) in truth.weights.chunk_by(|a, b| a == b).enumerate() {

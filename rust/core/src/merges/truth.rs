@@ -1,14 +1,11 @@
 //! The class and the weight of every item of a sweep.
 
-use crate::batch::EncodedLabels;
+use crate::batch::{ALONE, EncodedLabels};
 use crate::count::{Counted, count};
 use crate::keys::{Numbers, Weights};
 use crate::math::ExactSum;
 use crate::table::{Sizes, Table, Treatment, sizes_apart};
 use crate::{Error, Result, Runner, memory};
-
-/// The class of the items that are each a class of their own.
-pub(super) const NOISE: u32 = u32::MAX;
 
 /// The items. One that is not scored has no weight.
 pub struct Truth {
@@ -39,7 +36,7 @@ impl Truth {
                 Treatment::Singletons if weight.fract() != 0.0 => {
                     return Err(Error::FractionalSingleton);
                 }
-                Treatment::Singletons => (*class, noise) = (NOISE, noise + *weight),
+                Treatment::Singletons => (*class, noise) = (ALONE, noise + *weight),
             }
         }
         let total = ExactSum::of(sizes.iter().copied().chain([noise]));
@@ -64,7 +61,7 @@ impl Truth {
         let weights = Some(Weights::Plain(&self.weights));
         let Counted { table, keys } =
             count(&Numbers(&self.classes[..]), &Numbers(clusters), weights, runner)?;
-        let rows = memory::collect(keys[0].iter().map(|&class| class == NOISE.into()))?;
+        let rows = memory::collect(keys[0].iter().map(|&class| class == ALONE.into()))?;
         table.with_singletons([rows, memory::zeroed(keys[1].len())?], runner)
     }
 }

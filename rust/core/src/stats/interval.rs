@@ -1,4 +1,4 @@
-//! Student's intervals, from the scores with each unit left out.
+//! Intervals from the scores with each unit left out, and from the error that was not seen.
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
@@ -12,7 +12,7 @@ const ROUNDING: f64 = 1e-14;
 pub struct Interval {
     /// The score of the sample.
     pub estimate: f64,
-    /// The bounds, which are NaN if no deletion changes the score.
+    /// The lower bound and the upper one.
     pub bounds: [f64; 2],
     /// The jackknife's standard error.
     pub standard_error: f64,
@@ -22,36 +22,53 @@ impl Interval {
     /// Fewer units say next to nothing about a variance.
     pub(crate) const LEAST_UNITS: f64 = 5.0;
 
-    /// `without` gives each distinct score with a unit left out, and the number of such units.
-    /// The standard error is widened by `floor`, and the bounds are kept within `range`.
-    pub(crate) fn of(
-        estimate: f64,
-        without: impl Iterator<Item = (f64, f64)> + Clone,
-        floor: f64,
-        level: f64,
-        range: [f64; 2],
-    ) -> Self {
+    /// The bounds that allow for a unit which was not seen, as Wilson's do for a share. `steps`
+    /// holds the largest fall and rise of the score from one more unit.
+    pub(crate) fn allowing(estimate: f64, error: f64, steps: [f64; 2], quantile: f64) -> Self {
+        let [fall, rise] = steps
+            .map(|step| quantile * step / 2.0)
+            .map(|shift| quantile * (shift + error.hypot(shift)));
+        Self { estimate, bounds: [estimate - fall, estimate + rise], standard_error: error }
+    }
+
+    /// The same, with bounds that reach at least this far from the estimate.
+    pub(crate) fn at_least(self, reach: f64) -> Self {
+        let [low, high] = self.bounds;
+        Self { bounds: [low.min(self.estimate - reach), high.max(self.estimate + reach)], ..self }
+    }
+
+    /// The same, with bounds that stay in a range.
+    pub(crate) fn within(self, range: [f64; 2]) -> Self {
+        Self { bounds: [self.bounds[0].max(range[0]), self.bounds[1].min(range[1])], ..self }
+    }
+}
+
+/// What the jackknife says of a score's spread.
+pub(crate) struct Spread {
+    pub standard_error: f64,
+    /// Where a few units carry all the variance, they are all the degrees of freedom there are.
+    pub freedom: f64,
+}
+
+impl Spread {
+    /// From each distinct change that leaving out a unit makes, and the number of such units.
+    pub(crate) fn of(changes: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
         let sum = |term: &dyn Fn(f64) -> f64| {
-            without
-                .clone()
-                .map(|(score, units)| Precise::from(units * term(score - estimate)))
-                .sum::<Precise>()
-                .value()
+            let terms = changes.clone().map(|(change, units)| Precise::from(units * term(change)));
+            terms.sum::<Precise>().value()
         };
-        let extremes = |(least, most): (f64, f64), (score, _)| (least.min(score), most.max(score));
-        let (least, most) = without.clone().fold((f64::INFINITY, f64::NEG_INFINITY), extremes);
-        if most - least <= ROUNDING {
-            return Self { estimate, bounds: [f64::NAN; 2], standard_error: 0.0 };
-        }
+        let extremes = |(least, most): (f64, f64), (each, _)| (least.min(each), most.max(each));
+        let (least, most) = changes.clone().fold((f64::INFINITY, f64::NEG_INFINITY), extremes);
         let units = sum(&|_| 1.0);
+        if most - least <= ROUNDING {
+            return Self { standard_error: 0.0, freedom: units - 1.0 };
+        }
         let mean = sum(&|change| change) / units;
         let [squares, fourths] = [2, 4].map(|power| sum(&|change| (change - mean).powi(power)));
-        let standard_error = (squares * (units - 1.0) / units).sqrt();
-        // Where a few units carry all the variance, they are all the degrees of freedom there are.
-        let freedom = (squares * squares / fourths).min(units - 1.0);
-        let reach = student_quantile((1.0 - level) / 2.0, freedom) * standard_error.hypot(floor);
-        let bounds = [(estimate - reach).max(range[0]), (estimate + reach).min(range[1])];
-        Self { estimate, bounds, standard_error }
+        Self {
+            standard_error: (squares * (units - 1.0) / units).sqrt(),
+            freedom: (squares * squares / fourths).min(units - 1.0),
+        }
     }
 }
 

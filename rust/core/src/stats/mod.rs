@@ -19,7 +19,8 @@ pub use across::{ACROSS_GROUPS, across_groups};
 pub use chance::expected_mutual_bounds;
 pub use entropy::{Entropies, Split};
 pub use interval::Interval;
-pub use matching::best_matching;
+pub(crate) use interval::{Spread, student_quantile};
+pub use matching::{Weight, best_matching};
 pub use of_sizes::SizeStats;
 pub use of_table::{Memo, TableStats};
 pub use overlap::{LineSummary, agreements, line_summaries};
@@ -27,7 +28,7 @@ pub(crate) use pairs::balanced_pairs;
 pub use pairs::{Moments, Pairs};
 pub use summary::{Kind, Part, Summary, SummaryStats};
 
-use crate::table::Side;
+use crate::table::{Side, paired_minima};
 use crate::{Error, Result};
 
 /// The statistics of two partitions. Whatever can supply them can use every formula.
@@ -67,6 +68,17 @@ pub trait Stats {
     /// The sum of `n² / max(a, b)` over all cells.
     fn agreement(&self) -> Result<f64> {
         Err(Error::NeedsTable)
+    }
+
+    /// The weight of the heaviest one-to-one matching.
+    fn matched(&self, weight: Weight) -> Result<f64> {
+        Ok(matching::of_cells(self.table()?, |cell| weight.of(cell))?.weight)
+    }
+
+    /// The sum of the smaller of each row and column, when both are paired from the largest down.
+    fn paired_minima(&self) -> Result<f64> {
+        let [rows, cols] = &self.table()?.profile()?.lines;
+        Ok(paired_minima(rows, cols))
     }
 
     /// The sizes of the lines and the cells, if they are whole.
@@ -129,6 +141,17 @@ impl Needs {
     pub const WHOLE_CELLS: Self = Self(1 << 9 | 1 << 7);
     /// The cells, and a one-to-one matching of the lines.
     pub const MATCHING: Self = Self(1 << 10 | 1 << 9);
+
+    /// The cells, and the matching that is heaviest by this weight.
+    pub const fn matching(weight: Weight) -> Self {
+        Self(Self::MATCHING.0 | (weight as u16) << 11)
+    }
+
+    /// The weight of the matching among these, if there is one.
+    pub(crate) fn weight(self) -> Option<Weight> {
+        let weights = [Weight::Items, Weight::Recall, Weight::Agreement];
+        self.has(Self::MATCHING).then(|| weights[usize::from(self.0 >> 11)])
+    }
 
     /// Whether all of `other` is among these.
     pub fn has(self, other: Self) -> bool {

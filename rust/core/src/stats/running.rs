@@ -6,7 +6,7 @@
 use num_bigint::BigInt;
 
 use super::chance::{self, Margin};
-use super::{Entropies, Moments, Needs, Pairs, Shape, Split, Stats};
+use super::{Entropies, Moments, Needs, Pairs, Shape, Split, Stats, Weight};
 use crate::math::{Precise, Remembered};
 use crate::table::{Blocks, Side};
 use crate::{Error, Result};
@@ -60,6 +60,9 @@ pub(crate) struct Running {
     pub model_cost: [Precise; 2],
     /// The terms of the expected mutual information, over lines of more than one item.
     pub shared_terms: Precise,
+    /// The weight of a matching that is held fixed.
+    pub matched: f64,
+    pub paired_minima: f64,
 }
 
 impl Running {
@@ -212,6 +215,14 @@ impl Stats for Snapshot<'_> {
 
     fn majority(&self, side: Side) -> Result<f64> {
         Ok(self.running.majority[side as usize].value())
+    }
+
+    fn matched(&self, _: Weight) -> Result<f64> {
+        Ok(self.running.matched)
+    }
+
+    fn paired_minima(&self) -> Result<f64> {
+        Ok(self.running.paired_minima)
     }
 
     fn bcubed(&self, side: Side) -> Result<f64> {

@@ -16,6 +16,19 @@ pub enum Treatment {
     Singletons,
 }
 
+/// The items that a cell loses or, if they are negative, gains.
+#[derive(Clone, Copy)]
+pub(crate) struct Loss {
+    /// Its position, or [`Loss::NEW`] for a cell that is empty so far.
+    pub cell: u32,
+    pub lines: [u32; 2],
+    pub items: f64,
+}
+
+impl Loss {
+    pub const NEW: u32 = u32::MAX;
+}
+
 /// A table after its lines have met their treatments.
 pub struct Edited {
     /// The new table.
@@ -164,25 +177,25 @@ impl Table {
         Ok(Self { singletons, ..Self::from_parts(Cells { lines, counts }, sums, self.fractional)? })
     }
 
-    /// The table less some items of some cells.
-    pub(crate) fn without(&self, removed: &[(u32, f64)], runner: Runner) -> Result<Self> {
+    /// The table less some items of some cells. A cell past the last is new, and its row or column
+    /// may be the one past the last.
+    pub(crate) fn without(&self, removed: &[Loss], runner: Runner) -> Result<Self> {
         let all = self.cells(runner)?;
         let mut counts = memory::collect(all.counts.iter().copied())?;
-        removed.iter().for_each(|&(cell, items)| counts[cell as usize] -= items);
-        let mut cells = Cells::with_capacity(counts.len())?;
+        let mut cells = Cells::with_capacity(counts.len() + removed.len())?;
+        for loss in removed {
+            match counts.get_mut(loss.cell as usize) {
+                Some(count) => *count -= loss.items,
+                None => cells.push(loss.lines, -loss.items),
+            }
+        }
         all.iter()
             .zip(counts)
             .filter(|cell| cell.1 > 0.0)
             .for_each(|((lines, _), count)| cells.push(lines, count));
         let is_singletons = |side: usize, line| self.is_singletons(Side::BOTH[side], line);
-        Ok(Self::of_lines(
-            cells,
-            self.sums.each_ref().map(Vec::len),
-            is_singletons,
-            self.fractional,
-            runner,
-        )?
-        .0)
+        let spans = self.sums.each_ref().map(|sums| sums.len() + 1);
+        Ok(Self::of_lines(cells, spans, is_singletons, self.fractional, runner)?.0)
     }
 
     /// Applies a treatment to every row and every column. Lines that end up empty disappear.

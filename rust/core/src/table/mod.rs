@@ -12,6 +12,7 @@ mod sizes;
 
 use std::sync::OnceLock;
 
+pub(crate) use edit::Loss;
 pub use edit::{Edited, Treatment};
 use grid::Grid;
 pub(crate) use occupied::Occupied;
@@ -81,6 +82,12 @@ impl Cells {
         self.lines[0].push(lines[0]);
         self.lines[1].push(lines[1]);
         self.counts.push(count);
+    }
+
+    /// The row and the column of one cell.
+    #[inline]
+    pub(crate) fn lines_of(&self, cell: u32) -> [u32; 2] {
+        self.lines.each_ref().map(|lines| lines[cell as usize])
     }
 
     /// The row, column and count of each cell.
@@ -183,6 +190,11 @@ impl Table {
     /// The sum of each line of a side.
     pub fn sums(&self, side: Side) -> &[f64] {
         &self.sums[side as usize]
+    }
+
+    /// The sum of one line, which is zero past the last.
+    pub(crate) fn sum(&self, side: Side, line: u32) -> f64 {
+        self.sums(side).get(line as usize).copied().unwrap_or(0.0)
     }
 
     /// A zero for each row, and for each column.

@@ -2,7 +2,9 @@
 
 use partiscore_core::Runner;
 use partiscore_core::cover::{COVER_MEASURES, Covers};
-use partiscore_core::fields::{ENTITY_MEASURES, Objects, Sampling, entity_scores, estimates};
+use partiscore_core::fields::{ENTITY_MEASURES, Objects, entity_scores};
+use partiscore_core::keys::Weights;
+use partiscore_core::sample::{Design, SAMPLE_MEASURES, Sample, estimates};
 use partiscore_core::keys::Key;
 use partiscore_core::table::Side;
 use proptest::prelude::*;
@@ -46,7 +48,9 @@ proptest! {
         assert_close(rows[1].1[2], score(&table, "bcubed_f_score"));
         let lacking = entity_scores(&[(&table, [Some(0), Some(1)])], &ENTITY_MEASURES, runner).unwrap();
         assert!(lacking.iter().flat_map(|row| row.1).all(|score| (0.0..=1.0).contains(&score)));
-        for (name, found) in estimates(&table, &[false; 8], Sampling::Uniform, 0.95, runner).unwrap() {
+        let cells = table.cells(runner).unwrap();
+        let sample = Sample::new(cells.lines[0].clone(), Some(Weights::Plain(&cells.counts)), Design::Uniform, runner).unwrap();
+        for (name, found) in SAMPLE_MEASURES.iter().zip(estimates(&sample, &[&cells.lines[1]], 0.95, runner).unwrap()) {
             assert_close(found.estimate, score(&table, &format!("{name}_score")));
         }
     }

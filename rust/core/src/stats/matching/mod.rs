@@ -13,8 +13,30 @@ use crate::{Error, Result, Runner, memory};
 /// counts exact, and makes the optimum one number, whichever of several matchings is found.
 const WEIGHT_BITS: i32 = 59;
 
-/// A row and a column, and the positive weight of matching them.
+/// A row and a column, and the weight of matching them. A link of no weight is never matched.
 pub(crate) type Link = ([u32; 2], f64);
+
+/// What a cell weighs in a matching.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    /// Its items.
+    Items,
+    /// Its share of its row.
+    Recall,
+    /// Its share of the larger of its row and its column.
+    Agreement,
+}
+
+impl Weight {
+    #[inline]
+    pub(crate) fn of(self, cell: Entry) -> f64 {
+        match self {
+            Self::Items => cell.count,
+            Self::Recall => cell.count / cell.sizes[0],
+            Self::Agreement => cell.agreement(),
+        }
+    }
+}
 
 /// A heaviest matching.
 pub(crate) struct Matching {
@@ -32,7 +54,7 @@ pub(crate) fn heaviest(links: &[Link], lines: [usize; 2], runner: Runner) -> Res
     let (leading_bit, scale) =
         (f64::from_bits(largest.to_bits() >> 52 << 52), 2f64.powi(WEIGHT_BITS));
     let (seeking, sought) = if lines[0] <= lines[1] { (0, 1) } else { (1, 0) };
-    let edges = links.iter().zip(0..).map(|(&(ends, weight), id)| {
+    let edges = links.iter().zip(0..).filter(|each| each.0.1 > 0.0).map(|(&(ends, weight), id)| {
         let weight = ((weight / leading_bit * scale) as i64).max(1);
         (ends[seeking], solver::Edge { weight, target: ends[sought], id })
     });
@@ -43,7 +65,8 @@ pub(crate) fn heaviest(links: &[Link], lines: [usize; 2], runner: Runner) -> Res
     Ok(Matching { links, weight: total as f64 / scale * leading_bit })
 }
 
-/// The heaviest matching of a table's cells. Without singletons or zeros, each cell is a link.
+/// The heaviest matching of a table's cells. Each cell is a link, but one whose row and column
+/// are both singletons is not listed in the matching, though all its items are matched.
 pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Result<Matching> {
     let TableStats { table, runner, .. } = stats;
     let mut lines = Side::BOTH.map(|side| table.sums(side).len());
@@ -52,9 +75,9 @@ pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Resu
     table.for_each_entry(runner, |entry| {
         let marked = Side::BOTH.map(|side| table.is_singletons(side, entry.lines[side as usize]));
         let weight = weight(entry);
-        if marked == [true; 2] || weight == 0.0 {
+        if marked == [true; 2] {
             isolated += entry.copies * weight;
-            return;
+            return links.push((entry.lines, 0.0));
         }
         // The singletons in one cell are alike, so each such cell gets one new line for them all.
         let mut ends = entry.lines;
