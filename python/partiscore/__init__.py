@@ -5,7 +5,7 @@ Many scores    compare
 The table      Contingency, with the options for gaps, background, noise, ids and weights
 Which is best  compare_many, compare_cuts, compare_thresholds
 Is it real     confidence_interval
-Objects        match_instances, aggregated_jaccard_score, seg_score
+Objects        match_instances, object_matches, panoptic_quality
 Entities       compare_entities, estimate_from_sample, labels_from_pairs
 Overlapping    compare_covers, compare_memberships
 No truth       pairwise_scores, consensus_index, select_n_clusters
@@ -26,7 +26,6 @@ from partiscore import _partiscore
 from partiscore._fields.covers import compare_covers
 from partiscore._fields.entities import compare_entities
 from partiscore._fields.memberships import compare_memberships
-from partiscore._fields.objects import aggregated_jaccard_score, match_instances, seg_score
 from partiscore._measures.description import (
     dom_q0,
     dom_q2_score,
@@ -96,6 +95,9 @@ from partiscore._measures.pairs import (
     standardized_rand_score,
 )
 from partiscore._measures.registry import list_measures
+from partiscore._objects.matches import ObjectMatches, object_matches
+from partiscore._objects.panoptic import panoptic_quality
+from partiscore._objects.scores import aggregated_jaccard_score, match_instances, seg_score
 from partiscore._releases.changes import Changes, cluster_changes
 from partiscore._releases.judged import estimate_change, sample_changes
 from partiscore._results.by_name import Row as _Row  # noqa: F401
@@ -132,6 +134,7 @@ __all__ = [
     "CoverReport",
     "Entropies",
     "Interval",
+    "ObjectMatches",
     "PairCounts",
     "Report",
     "Scoreboard",
@@ -197,6 +200,7 @@ __all__ = [
     "normalized_mutual_info_score",
     "normalized_reduced_mutual_info_score",
     "normalized_variation_of_information",
+    "object_matches",
     "pair_confusion_matrix",
     "pair_counts",
     "pair_f_score",
@@ -205,6 +209,7 @@ __all__ = [
     "pair_recall_score",
     "pair_sets_score",
     "pairwise_scores",
+    "panoptic_quality",
     "patch_sklearn",
     "purity_score",
     "rand_score",

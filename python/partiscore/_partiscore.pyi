@@ -11,6 +11,7 @@ __all__ = [
     "ENTITY_MEASURES",
     "EVENTS",
     "MEMBERSHIP_MEASURES",
+    "OUTCOMES",
     "PAIR_CHANGES",
     "SAMPLE_MEASURES",
     "VERSION",
@@ -22,6 +23,7 @@ __all__ = [
     "Merges",
     "NeedsCellsError",
     "Objects",
+    "Panoptic",
     "Sample",
     "Spec",
     "Summaries",
@@ -35,6 +37,7 @@ __all__ = [
     "count",
     "count_integers",
     "count_many",
+    "count_matrix",
     "cover_scores",
     "draw_pairs",
     "encode_objects",
@@ -49,6 +52,7 @@ __all__ = [
     "item_stability",
     "membership_scores",
     "merge",
+    "object_outcomes",
     "pairwise",
     "read_arrow",
     "read_fixed_width",
@@ -70,10 +74,12 @@ MEMBERSHIP_MEASURES: list[str]
 EVENTS: list[list[str]]
 PAIR_CHANGES: list[str]
 SAMPLE_MEASURES: list[str]
+OUTCOMES: list[list[str]]
 VERSION: str
 
 _Report = Callable[[float], object]
 _Columns = list[tuple[str, NDArray[np.float64]]]
+_Image = tuple[Table, Sequence[NDArray[np.bool_]], NDArray[np.bool_]]
 _Named = list[tuple[str, list[float]]]
 
 class CountError(ValueError): ...
@@ -240,13 +246,22 @@ class Merges:
 @final
 class Objects:
     def __new__(cls, thresholds: Sequence[float]) -> Objects: ...
-    def add(
-        self, table: Table, background: Sequence[NDArray[np.bool_]], void: NDArray[np.bool_]
-    ) -> None: ...
+    def add(self, image: _Image) -> None: ...
     def detections(self) -> _Named: ...
     def aggregated_jaccard(self) -> float: ...
     def seg(self) -> float: ...
 
+@final
+class Panoptic:
+    def __new__(cls) -> Panoptic: ...
+    def add(
+        self, image: _Image, classes: Sequence[NDArray[np.uint32]], is_crowd: NDArray[np.bool_]
+    ) -> None: ...
+    def scores(self) -> _Named: ...
+
+def object_outcomes(
+    image: _Image, threshold: float
+) -> list[tuple[NDArray[np.uint32], NDArray[np.uint8], NDArray[np.int64], NDArray[np.float64]]]: ...
 def components(items: int, ends: Sequence[NDArray[np.int64]]) -> NDArray[np.int64]: ...
 def entity_scores(
     documents: Sequence[tuple[Table, Sequence[int | None]]], names: Sequence[str]
@@ -275,7 +290,10 @@ def cover_scores(
     names: Sequence[str],
 ) -> list[float]: ...
 def consensus_labels(
-    runs: Sequence[EncodedLabels], by_vi: bool, marks_singletons: bool, report: _Report
+    runs: Sequence[EncodedLabels],
+    by_vi: bool,
+    limits: tuple[int | None, int, bool],
+    report: _Report,
 ) -> NDArray[np.int64]: ...
 def cluster_stability(
     labels: EncodedLabels, runs: Sequence[EncodedLabels], report: _Report
@@ -325,6 +343,9 @@ def count(
 def merge(
     tables: Sequence[Table], keys: Sequence[NDArray[np.int64]], singletons_from: Sequence[int]
 ) -> tuple[Table, list[NDArray[np.int64]]]: ...
+def count_matrix(
+    entries: NDArray[Any], shape: Sequence[int]
+) -> tuple[Table, list[NDArray[np.uint32]]]: ...
 def count_integers(truth: object, pred: object) -> Table | None: ...
 def encode_objects(items: list[Any] | NDArray[Any]) -> tuple[NDArray[Any], list[Any] | None]: ...
 def sorting_order(keys: NDArray[np.uint64]) -> NDArray[np.int64]: ...

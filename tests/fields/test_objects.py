@@ -11,8 +11,8 @@ from scipy import ndimage
 
 import partiscore as ps
 from helpers import matrix
-from partiscore._fields.pieces import has_pieces
 from partiscore._inputs import contract
+from partiscore._objects.pieces import has_pieces
 from reference import definitions, oracle
 
 THRESHOLDS = [0.05, 0.1, 0.2, 1 / 3, 0.5, 0.55, 0.75, 1]

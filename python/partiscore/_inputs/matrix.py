@@ -39,6 +39,11 @@ def read_matrix(matrix: Any, name: str, is_like_sklearn: bool) -> Columns:
     return Columns(request, labels, counts)
 
 
+def is_half(part: float, total: float) -> bool:
+    """As a row of totals is of its matrix."""
+    return bool(abs(2 * part - total) <= 1e-9 * total)
+
+
 def _check_2d(shape: Shape, name: str) -> None:
     if len(shape) != 2:
         way_out = "give classes as rows and clusters as columns"
@@ -58,7 +63,7 @@ def _check_totals(
     for side, (own, across) in enumerate([lines, lines[::-1]]):
         is_last = own == shape[side] - 1
         last, total = counts[is_last].sum(dtype=float), counts.sum(dtype=float)
-        is_total = shape[side] > 2 and bool(np.isclose(2 * last, total, rtol=1e-9, atol=0))
+        is_total = shape[side] > 2 and is_half(last, total)
         if is_total:
             _, places = np.unique(across, return_inverse=True)
             sums = np.bincount(places, counts * is_last), np.bincount(places, counts * ~is_last)

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from partiscore._counting.matrix import count_matrix
 from partiscore._measures.drop_in import score_like_sklearn, table_like_sklearn
 from partiscore._measures.registry import MEASURES, measure
 from partiscore._partiscore import Table
 from partiscore._support.aliases import Labels, LabelsOrTable
 from partiscore._support.keywords import Bound, Mean, checks_keywords
 from partiscore._support.options import NON_NEGATIVE, invalid
-from partiscore._table.contingency import Contingency, count_matrix, scorable
+from partiscore._table.contingency import Contingency, scorable
 
 
 @measure

@@ -24,10 +24,11 @@ from partiscore._runs.reading import read_all
 from partiscore._support.aliases import Clusterings, Data, LabelOrList, Labels
 from partiscore._support.keywords import Align, checks_keywords
 from partiscore._support.kinds import is_category_type, is_series
-from partiscore._support.options import invalid
+from partiscore._support.options import integer, invalid
 from partiscore._support.progress import share_bar
 
 _OBJECTIVES = ["adjusted_rand_score", "variation_of_information"]
+_MOST_ITEMS = 2**32 - 1
 
 
 @checks_keywords()
@@ -35,6 +36,8 @@ def consensus_labels(
     labelings: Clusterings,
     *,
     measure: Named = "ari",
+    n_clusters: int | None = None,
+    min_size: int = 1,
     noise: LabelOrList = None,
     ignore: LabelOrList = None,
     align: Align = None,
@@ -44,8 +47,8 @@ def consensus_labels(
 ) -> Any:
     """Find the clustering that has the best mean score against many runs.
 
-    It is no worse than any run that labels every item, no move of one item and no merge of two
-    clusters improves it, and it is the same on any number of threads.
+    No move of one item and no merge of two clusters improves it, and it is the same on any number
+    of threads. With up to 500 runs, it is also no worse than any run that labels every item.
 
     Read more in [What do my runs agree on?](consensus.md)
 
@@ -55,6 +58,9 @@ def consensus_labels(
         The runs, as for `pairwise_scores`. A missing label means that the run did not see the item.
     measure : {"ari", "vi"}
         The score. "vi" gives fewer clusters, and very few where the runs differ much.
+    n_clusters, min_size : int, optional
+        Exactly so many clusters, and none with fewer items. The result is then a local optimum
+        among such clusterings. With `noise`, the items that end up alone count for neither.
     noise, ignore : label or list of labels, optional
         In every run, each item with a label in `noise` is a cluster of its own, and one with a
         label in `ignore` was not seen. A -1 must be named in one of them, unless `noise=[]` says
@@ -86,11 +92,14 @@ def consensus_labels(
     function, entry = "consensus_labels", find(measure)
     if entry is None or entry.name not in _OBJECTIVES or isinstance(measure, partial):
         raise invalid(function, "measure", "'ari' or 'vi'", measure)
+    integer(1).or_none().check(function, "n_clusters", n_clusters)
+    integer(1).check(function, "min_size", min_size)
     options = {"noise": noise, "ignore": ignore, "align": align, "image": image, "data": data}
     columns = _read(function, {}, labelings, options)
     runs, has_noise = encode(columns), any(x.noise for x in columns.request.policies.values())
+    limits = n_clusters and min(n_clusters, _MOST_ITEMS), min(min_size, _MOST_ITEMS), has_noise
     with share_bar(progress) as report:
-        labels = _partiscore.consensus_labels(runs, entry.better == "lower", has_noise, report)
+        labels = _partiscore.consensus_labels(runs, entry.better == "lower", limits, report)
     return _like_the_runs(labels, columns)
 
 

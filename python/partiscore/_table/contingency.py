@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from partiscore._counting.dispatch import count
 from partiscore._counting.labelled import LabelledTable
+from partiscore._counting.matrix import count_matrix
 from partiscore._counting.sums import Sum, are_equal, stack
-from partiscore._counting.tables import count_columns, count_plain
+from partiscore._counting.tables import count_plain
 from partiscore._inputs.contract import no_items_error
 from partiscore._inputs.groups import read_groups
 from partiscore._inputs.join import is_keyed
-from partiscore._inputs.lazy import computed
-from partiscore._inputs.matrix import read_matrix
 from partiscore._inputs.order import gather
 from partiscore._inputs.request import WITH_OPTIONS, Advice, Request
 from partiscore._partiscore import Table
@@ -402,8 +401,3 @@ def count_two(
         return counted
     sources = {"labels_true": true, "labels_pred": pred}
     return count(Request.of(sources, options, advice=advice))
-
-
-def count_matrix(matrix: Any, name: str, is_like_sklearn: bool = False) -> LabelledTable:
-    (batch,) = count_columns(read_matrix(computed({name: matrix})[name], name, is_like_sklearn))
-    return batch.tables[0]

@@ -10,20 +10,21 @@ mod runtime;
 mod _partiscore {
     #[pymodule_export]
     use crate::{
-        api::fields::{Objects, cover_scores, entity_scores},
+        api::fields::{cover_scores, entity_scores},
         api::interval::{interval_of_labelings, interval_of_table},
         api::items::spread,
         api::labeling::EncodedLabels,
         api::many::{count_many, score_groups},
         api::measure::{Measure, Spec, specs},
         api::memberships::membership_scores,
+        api::objects::{Objects, Panoptic, object_outcomes},
         api::pairwise::pairwise,
         api::releases::{cluster_changes, draw_pairs, estimate_change},
         api::runs::{across_groups, cluster_stability, consensus_labels, item_stability},
         api::sample::Sample,
         api::summary::Summaries,
         api::sweeps::{Merges, Truth, components},
-        api::table::{Table, count, count_integers, merge},
+        api::table::{Table, count, count_integers, count_matrix, merge},
         convert::treatment_codes,
         input::arrow::read_arrow,
         input::column::{Column, floats_of, sorting_order},
@@ -58,6 +59,9 @@ mod _partiscore {
 
     #[pymodule_export]
     const ABSENT: u32 = partiscore_core::batch::ABSENT;
+
+    #[pymodule_export]
+    const OUTCOMES: [[&str; 4]; 2] = partiscore_core::objects::OUTCOMES;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

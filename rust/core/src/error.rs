@@ -80,6 +80,11 @@ pub enum Error {
          neither is better"
     )]
     EqualReleases,
+    #[error(
+        "n_clusters and min_size ask for {clusters} cluster(s) of at least {size} item(s), but the \
+         runs label only {items}; ask for less"
+    )]
+    LimitsTooTight { clusters: u32, size: u32, items: u32 },
     #[error("n_items is {given}, but the groups hold {seen} items; raise it, or leave it out")]
     TooFewItems { given: u64, seen: u64 },
     #[error(

@@ -29,6 +29,7 @@ mod math;
 pub mod measures;
 pub mod memberships;
 pub mod merges;
+pub mod objects;
 pub mod releases;
 pub mod sample;
 pub mod stats;

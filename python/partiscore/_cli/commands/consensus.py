@@ -26,7 +26,13 @@ def run(arguments: Arguments) -> Outcome:
     if arguments.noise_pred:
         noise = noise_of(list(runs.values()))
     with in_own_words(runs):
-        labels = ps.consensus_labels(labelings, measure=arguments.measure, noise=noise)
+        labels = ps.consensus_labels(
+            labelings,
+            measure=arguments.measure,
+            n_clusters=arguments.n_clusters,
+            min_size=arguments.min_size,
+            noise=noise,
+        )
         found = {
             "consensus": labels,
             "stability": ps.item_stability(labels, labelings, noise=noise),

@@ -8,42 +8,7 @@ use pyo3::prelude::*;
 
 use super::table::Table;
 use crate::convert::to_vec;
-use crate::runtime::{exception, run};
-
-/// The objects of the images so far.
-#[pyclass(module = "partiscore._partiscore")]
-pub struct Objects(fields::Objects);
-
-#[pymethods]
-impl Objects {
-    #[new]
-    fn new(thresholds: Vec<f64>) -> PyResult<Self> {
-        fields::Objects::new(&thresholds).map(Self).map_err(exception)
-    }
-
-    fn add(
-        &mut self,
-        py: Python,
-        table: &Table,
-        background: [PyReadonlyArray1<bool>; 2],
-        void: PyReadonlyArray1<bool>,
-    ) -> PyResult<()> {
-        let marks = [to_vec(&background[0])?, to_vec(&background[1])?, to_vec(&void)?];
-        run(py, |runner| self.0.add(&table.table, [&marks[0], &marks[1]], &marks[2], runner))
-    }
-
-    fn detections(&self) -> [(&'static str, Vec<f64>); 10] {
-        self.0.detections()
-    }
-
-    fn aggregated_jaccard(&self) -> f64 {
-        self.0.aggregated_jaccard()
-    }
-
-    fn seg(&self) -> f64 {
-        self.0.seg()
-    }
-}
+use crate::runtime::run;
 
 /// Precision, recall and F of each measure, given the row and the column of what a side lacks.
 #[pyfunction]

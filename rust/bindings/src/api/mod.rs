@@ -7,6 +7,7 @@ pub mod labeling;
 pub mod many;
 pub mod measure;
 pub mod memberships;
+pub mod objects;
 pub mod pairwise;
 pub mod releases;
 pub mod runs;

@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray1;
 use numpy::prelude::*;
-use partiscore_core::consensus::{self, Objective};
+use partiscore_core::consensus::{self, Limits, Objective};
 use partiscore_core::{batch, stats};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -23,12 +23,13 @@ fn cores<'a>(runs: &'a [PyRef<EncodedLabels>]) -> PyResult<Vec<&'a batch::Encode
 pub fn consensus_labels<'py>(
     runs: Vec<PyRef<EncodedLabels>>,
     by_vi: bool,
-    marks_singletons: bool,
+    limits: (Option<u32>, u32, bool),
     report: &Bound<'py, PyAny>,
 ) -> PyResult<Vector<'py, i64>> {
     let (runs, objective) = (cores(&runs)?, if by_vi { Objective::Vi } else { Objective::Ari });
+    let limits = Limits { clusters: limits.0, min_size: limits.1, has_lone_items: limits.2 };
     let labels = run_reporting(report, |progress, runner| {
-        consensus::consensus(&runs, objective, marks_singletons, progress, runner)
+        consensus::consensus(&runs, objective, limits, progress, runner)
     })?;
     Ok(labels.into_pyarray(report.py()))
 }

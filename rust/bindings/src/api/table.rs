@@ -49,6 +49,18 @@ pub fn count<'py>(
     Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))
 }
 
+/// The table of a flat matrix, and the position of each of its rows and columns.
+#[pyfunction]
+pub fn count_matrix<'py>(
+    py: Python<'py>,
+    entries: WeightArray,
+    shape: [usize; 2],
+) -> PyResult<(Table, [Vector<'py, u32>; 2])> {
+    let entries = entries.view();
+    let (table, lines) = run(py, |runner| table::Table::from_matrix(entries, shape, runner))?;
+    Ok((table.into(), lines.map(|lines| lines.into_pyarray(py))))
+}
+
 /// The sum of tables, given the keys of all their rows and of all their columns. A line whose key
 /// reaches `singletons_from` stands for singletons.
 #[pyfunction]

@@ -1,8 +1,8 @@
 //! A column that is read once, to be counted many times.
 
 use crate::count::{Counted, count_codes, encode};
-use crate::exec::ranges;
-use crate::keys::{BLOCK, Key, Keys, Numbers, Reader};
+use crate::exec::{TASK_STEPS, ranges};
+use crate::keys::{BLOCK, Extent, Key, Keys, Numbers, Reader};
 use crate::table::{Edited, Treatment};
 use crate::{Result, Runner, memory};
 
@@ -22,6 +22,9 @@ pub struct EncodedLabels {
 impl EncodedLabels {
     /// Encodes a column, and returns the key of each code too.
     pub fn new(column: &dyn Keys, runner: Runner) -> Result<(Self, Vec<Key>)> {
+        if let Some(encoded) = Self::of_narrow_range(column, runner)? {
+            return Ok(encoded);
+        }
         let interned = encode(column, runner)?;
         let ids = interned.ids.iter();
         let codes: Box<dyn Keys> = match interned.keys.len() {
@@ -30,6 +33,58 @@ impl EncodedLabels {
             _ => Box::new(Numbers(interned.ids)),
         };
         Ok((Self { codes, len: interned.keys.len(), treatments: Vec::new() }, interned.keys))
+    }
+
+    /// Keys that fill a narrow range need no hashing: each one's offset is its code.
+    fn of_narrow_range(column: &dyn Keys, runner: Runner) -> Result<Option<(Self, Vec<Key>)>> {
+        const WIDEST: usize = 0x80;
+        let (items, level) = (column.len(), runner.level());
+        if items == 0
+            || Extent::of_blocks(column, ranges(0..items, BLOCK).take(1), level).span() > WIDEST
+        {
+            return Ok(None);
+        }
+        let extent = Extent::of(column, runner)?;
+        if extent.span() > WIDEST {
+            return Ok(None);
+        }
+        let (mut codes, last): (Vec<i8>, _) = (memory::zeroed(items)?, (extent.span() - 1) as u8);
+        runner.for_steps(items / 4).map(
+            codes.chunks_mut(TASK_STEPS).enumerate(),
+            |(task, codes)| {
+                let mut reader = Reader::new(column, level);
+                for (start, codes) in
+                    (task * TASK_STEPS..).step_by(BLOCK).zip(codes.chunks_mut(BLOCK))
+                {
+                    let pairs = reader.read(start..start + codes.len()).iter().zip(codes);
+                    // Bounded, since another thread may write to the labels.
+                    let offset = |key: Key| (key.wrapping_sub(extent.min) as u8).min(last) as i8;
+                    level.run(
+                        #[inline(always)]
+                        || pairs.for_each(|(&key, code)| *code = offset(key)),
+                    );
+                }
+                Ok(())
+            },
+        )?;
+        let (mut is_met, len) = ([false; WIDEST], extent.span());
+        for (step, block) in codes.chunks(BLOCK).enumerate() {
+            runner.check_at(step)?;
+            block.iter().for_each(|&code| is_met[code as usize % WIDEST] = true);
+            if !is_met[..len].contains(&false) {
+                break;
+            }
+        }
+        let keys: Vec<_> = (0..len).filter(|&x| is_met[x]).map(|x| extent.min + x as Key).collect();
+        if keys.len() < len {
+            let ranks: [i8; WIDEST] =
+                std::array::from_fn(|x| is_met[..x].iter().filter(|&&met| met).count() as i8);
+            codes.iter_mut().for_each(|code| *code = ranks[*code as usize % WIDEST]);
+        }
+        Ok(Some((
+            Self { codes: Box::new(Numbers(codes)), len: keys.len(), treatments: Vec::new() },
+            keys,
+        )))
     }
 
     /// Sets what becomes of the items of each code.

@@ -1,6 +1,7 @@
 //! Many tables in one call: all pairs, one truth against many predictions, and deletions.
 
 mod additions;
+mod bitsets;
 mod deletion;
 mod groups;
 mod held;

@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::EncodedLabels;
+use super::bitsets::Bitsets;
 use super::groups::STEPS_PER_TABLE;
 use crate::measures::Measure;
 use crate::stats::chance::{MarginCache, TermCache};
-use crate::stats::{Memo, TableStats};
-use crate::table::Table;
+use crate::stats::running::{Logs, Part, Running};
+use crate::stats::{Memo, Needs, TableStats};
 use crate::{Error, Result, Runner, memory};
 
 /// The most pairs that a thread takes at a time.
@@ -16,6 +17,9 @@ const PAIRS_PER_TASK: usize = 16;
 const LEAST_TASKS: usize = 256;
 /// A thread remembers the sizes of its row, and of this many columns.
 const MOST_MARGINS: usize = 1 << 10;
+
+/// With fewer partners than this, a labeling's sets of bits cost more than they save.
+const LEAST_PARTNERS: usize = 3;
 
 /// Which entries of the matrix are computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +46,7 @@ pub struct Pairwise<'a> {
     pub least_overlap: usize,
 }
 
-impl Pairwise<'_> {
+impl<'a> Pairwise<'a> {
     /// Fills `scores`, row by row, and counts the finished pairs in `done`.
     pub fn run(&self, scores: &mut [f64], done: &AtomicUsize, runner: Runner) -> Result<()> {
         let width = self.cols.len();
@@ -62,23 +66,45 @@ impl Pairwise<'_> {
         });
         // Each pair may use threads too, but gets only those that the other pairs leave idle.
         let across = runner.for_steps(pairs.saturating_mul(items + STEPS_PER_TABLE)).at_most(pairs);
+        let has_partners = self.rows.len().min(width) >= LEAST_PARTNERS;
+        let bitsets = |side: &[&'a EncodedLabels]| {
+            runner.for_steps(side.len() * items / 8).map(side.iter(), |&each| {
+                let is_worth = has_partners && each.codes.len() == items;
+                if is_worth { Bitsets::new(each, runner.level()) } else { Ok(None) }
+            })
+        };
+        let of_rows = bitsets(self.rows)?;
+        let own_cols = (self.entries == Entries::All).then(|| bitsets(self.cols)).transpose()?;
+        let of_cols = own_cols.as_ref().unwrap_or(&of_rows);
         across.fold(
             tasks,
             || {
                 let caches = (0..1 + width.min(MOST_MARGINS)).map(|_| MarginCache::default());
-                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?))
+                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?, Logs::new()?))
             },
-            |(terms, margins), (row, first, scores)| {
-                for (col, score) in (first..).zip(scores) {
+            |(terms, margins, logs), (row, first, scores)| {
+                for (col, score) in (first..).zip(&mut *scores) {
+                    let sets = of_rows[row].as_ref().zip(of_cols[col].as_ref());
+                    if let Some(sums) = sets.and_then(|(a, b)| self.sums([a, b], logs, runner)) {
+                        *score = self.measure.score(&sums.snapshot())?.as_f64();
+                        continue;
+                    }
                     runner.check()?;
-                    let table = self.table(row, col, runner)?;
+                    let table = match sets {
+                        Some((own, other)) => own.table(other, runner)?,
+                        None => self.rows[row].against(self.cols[col], runner)?.table,
+                    };
+                    let (shared, needed) = (table.total() as usize, self.least_overlap);
+                    if shared < needed {
+                        return Err(Error::NoOverlap { first: row, second: col, shared, needed });
+                    }
                     let memo = Memo::default();
                     let stats = TableStats::new(&table, &memo, runner)
                         .sharing(terms)
                         .sharing_margins([&margins[0], &margins[1 + col % MOST_MARGINS]]);
                     *score = self.measure.score(&stats)?.as_f64();
-                    done.fetch_add(1, Relaxed);
                 }
+                done.fetch_add(scores.len(), Relaxed);
                 Ok(())
             },
         )?;
@@ -99,12 +125,26 @@ impl Pairwise<'_> {
         }
     }
 
-    fn table(&self, row: usize, col: usize, runner: Runner) -> Result<Table> {
-        let table = self.rows[row].against(self.cols[col], runner)?.table;
-        let (shared, needed) = (table.total() as usize, self.least_overlap);
-        if shared < needed {
-            return Err(Error::NoOverlap { first: row, second: col, shared, needed });
+    /// A few cells are summed up faster than they become a table, where the measure allows it.
+    fn sums(&self, sets: [&Bitsets; 2], logs: &mut Logs, runner: Runner) -> Option<Running> {
+        let (needs, items) = (self.measure.spec.needs, sets[0].labeling.codes.len());
+        let has_exceptions = sets.iter().any(|each| each.labeling.has_exceptions());
+        if !(Needs::ENTROPIES | Needs::PAIRS).has(needs)
+            || has_exceptions
+            || items < self.least_overlap
+        {
+            return None;
         }
-        Ok(table)
+        let (mut sums, counts) =
+            (Running::new(needs, false), sets[0].counts(sets[1], runner.level()));
+        sums.set_total(items as f64, logs);
+        let mut add =
+            |part, sizes: &[u64]| sizes.iter().for_each(|&x| sums.add(part, x as f64, 1.0, logs));
+        add(Part::Rows, &sets[0].sizes);
+        add(Part::Cols, &sets[1].sizes);
+        counts[..sets[0].sizes.len()]
+            .iter()
+            .for_each(|row| add(Part::Cells, &row[..sets[1].sizes.len()]));
+        Some(sums)
     }
 }

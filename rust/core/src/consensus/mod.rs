@@ -5,7 +5,10 @@
 //! serves for everything: some items of a cluster go to another cluster, or to a new one. They may
 //! be one item, items that all runs label alike, those that one run keeps together, or all.
 
-mod gains;
+mod judge;
+mod limits;
+mod loss;
+mod repair;
 mod runs;
 mod search;
 mod tables;
@@ -13,8 +16,9 @@ mod tables;
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicUsize;
 
+pub use limits::Limits;
 use runs::Runs;
-use search::{Search, Start};
+use search::{Found, Search, Start};
 
 use crate::batch::EncodedLabels;
 use crate::batch::pairwise::{Entries, Pairwise};
@@ -27,6 +31,11 @@ const LABELS_OF_ALL_STARTS: usize = 1 << 21;
 const MOST_STARTS: usize = 24;
 /// From more items than this, a start of all singletons takes too long to gather.
 const MOST_SINGLETONS: usize = 1 << 10;
+/// Up to so many runs, all are ranked against all. Of more, only a sample is.
+const MOST_RANKED: usize = 500;
+const SAMPLED_RUNS: usize = 48;
+/// So many runs leave few local optima. If this many starts end alike, no others are tried.
+const FIRST_STARTS: usize = 4;
 /// The share of the work that goes into choosing the starts, roughly.
 const STEPS_OF_STARTS: [usize; 2] = [1, 3];
 
@@ -41,38 +50,58 @@ pub enum Objective {
 
 /// The cluster of each item, numbered by falling size and then by first item.
 ///
-/// An item that no run labels gets -1, and so does one that is alone if `marks_singletons`.
+/// An item that no run labels gets -1, and so does one that is alone if the limits say so.
 pub fn consensus(
     labelings: &[&EncodedLabels],
     objective: Objective,
-    marks_singletons: bool,
+    limits: Limits,
     progress: &Progress,
     runner: Runner,
 ) -> Result<Vec<i64>> {
     let ranked = best_first(labelings, objective, runner)?;
     let runs = Runs::new(labelings, ranked[0], runner)?;
+    limits.check(runs.weights.iter().sum())?;
     progress.reach(STEPS_OF_STARTS[0], STEPS_OF_STARTS[1]);
     let starts = starts(&runs, &ranked);
-    let searches =
-        runner.for_steps(64 * runs.labels()).map(starts.iter().enumerate(), |(i, &start)| {
+    let best_of = |starts: &[Start], splitters: &[usize]| -> Result<(Found, bool)> {
+        // Free searches mostly end alike, so under limits each start also goes there directly.
+        let ways = if limits.are_set() && starts.len() > 1 { 4 } else { 1 };
+        let found = runner.for_steps(64 * runs.labels()).map(0..ways * starts.len(), |i| {
             let report = |share: f64| {
                 let [before, all] =
                     STEPS_OF_STARTS.map(|steps| (1000 * starts.len() * steps) as f64);
-                let searched = (i as f64 + share) / starts.len() as f64;
+                let searched = (i as f64 + share) / (ways * starts.len()) as f64;
                 progress.reach((before + (all - before) * searched) as usize, all as usize);
             };
-            Search::new(&runs, objective, start, runner)?.run(&ranked, report)
+            let mut search = Search::new(&runs, objective, starts[i / ways], runner)?;
+            if i % ways < 2 {
+                search.improve(splitters, report)?;
+            }
+            if limits.are_set() {
+                search.repair(limits, splitters, i % ways % 2 == 1)?;
+                search.improve(splitters, report)?;
+            }
+            Ok(search.finish())
         })?;
-    let best =
-        searches.into_iter().reduce(|best, next| if next.loss < best.loss { next } else { best });
-    numbered(
-        best.map_or_else(|| Ok(Vec::new()), |found| found.clusters_of_items(&runs))?,
-        marks_singletons,
-    )
+        let are_alike =
+            found.iter().all(|x| (x.loss - found[0].loss).abs() <= 1e-12 * x.loss.abs());
+        let best =
+            found.into_iter().reduce(|best, next| if next.loss < best.loss { next } else { best });
+        Ok((best.expect("there is a start"), are_alike))
+    };
+    let is_many = labelings.len() > MOST_RANKED && starts.len() > FIRST_STARTS;
+    let best = match is_many.then(|| best_of(&starts[..FIRST_STARTS], &ranked[..2])).transpose()? {
+        Some((best, true)) => best,
+        _ => best_of(&starts, &ranked)?.0,
+    };
+    numbered(best.clusters_of_items(&runs)?, limits.has_lone_items)
 }
 
-/// The runs, from the one that agrees best with the others.
-fn best_first(runs: &[&EncodedLabels], objective: Objective, runner: Runner) -> Result<Vec<usize>> {
+/// The runs, or a sample of them, from the one that agrees best with the others.
+fn best_first(all: &[&EncodedLabels], objective: Objective, runner: Runner) -> Result<Vec<usize>> {
+    let len = if all.len() > MOST_RANKED { SAMPLED_RUNS } else { all.len() };
+    let position = |index: usize| index * all.len() / len;
+    let runs = &memory::collect((0..len).map(|index| all[position(index)]))?;
     let (name, sign) = match objective {
         Objective::Ari => ("adjusted_rand_score", -1.0),
         Objective::Vi => ("variation_of_information", 1.0),
@@ -86,7 +115,7 @@ fn best_first(runs: &[&EncodedLabels], objective: Objective, runner: Runner) -> 
         memory::collect(scores.chunks(runs.len()).map(|row| sign * row.iter().sum::<f64>()))?;
     let mut ranked = memory::collect(0..runs.len())?;
     ranked.sort_by(|&a, &b| losses[a].total_cmp(&losses[b]));
-    Ok(ranked)
+    memory::collect(ranked.into_iter().map(position))
 }
 
 /// As many as the size of the input allows, which no number of threads changes.

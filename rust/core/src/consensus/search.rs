@@ -3,10 +3,11 @@
 //! A pass first judges its moves in parallel, against tables that stand still. It then makes them
 //! in order, each only if it still gains. So no result depends on the threads.
 
-use super::Objective;
-use super::gains::{Judge, Loss, Scratch, Verdict, WIDEST_MARGIN};
+use super::judge::{Brief, Judge, QUICK_CELLS, Scratch, Verdict, WIDEST_MARGIN};
+use super::loss::Loss;
 use super::runs::{ALONE, Runs};
 use super::tables::{Group, NEW, Tables};
+use super::{Limits, Objective};
 use crate::exec::{Buckets, ranges};
 use crate::{Result, Runner, memory};
 
@@ -32,10 +33,10 @@ pub(super) enum Start {
 
 /// Some items of a unit. A unit comes apart only if one of its items is better off elsewhere.
 #[derive(Clone, Copy)]
-struct Piece {
-    unit: u32,
-    items: u32,
-    cluster: u32,
+pub(super) struct Piece {
+    pub unit: u32,
+    pub items: u32,
+    pub cluster: u32,
 }
 
 /// A partition that no move of one item and no merge improves.
@@ -64,12 +65,16 @@ impl Found {
 }
 
 pub(super) struct Search<'a> {
-    tables: Tables<'a>,
-    loss: Loss,
-    pieces: Vec<Piece>,
-    group: Group,
-    sums: Vec<f64>,
-    runner: Runner<'a>,
+    pub tables: Tables<'a>,
+    pub loss: Loss,
+    pub pieces: Vec<Piece>,
+    pub group: Group,
+    pub sums: Vec<f64>,
+    /// What every move must keep to.
+    pub limits: Limits,
+    /// Whether the smallest clusters of long lines may be overlooked, as they are until the end.
+    is_quick: bool,
+    pub runner: Runner<'a>,
 }
 
 impl<'a> Search<'a> {
@@ -107,12 +112,15 @@ impl<'a> Search<'a> {
             pieces,
             group,
             sums: Vec::new(),
+            limits: Limits::NONE,
+            is_quick: true,
             runner,
         })
     }
 
     /// Splits are tried by the runs in this order. `report` takes a guess of the share that is done.
-    pub fn run(mut self, ranked: &[usize], report: impl Fn(f64)) -> Result<Found> {
+    pub fn improve(&mut self, ranked: &[usize], report: impl Fn(f64)) -> Result<()> {
+        self.is_quick = true;
         let patience =
             (LABELS_OF_ALL_SPLITS / self.tables.runs.labels().max(1)).clamp(1, ranked.len());
         let (mut splitters, mut failures) = (ranked.iter().cycle(), 0);
@@ -128,20 +136,54 @@ impl<'a> Search<'a> {
             while is_slow && failures < patience {
                 let before = self.loss.of(&self.tables);
                 moves += self.move_groups(splitters.next().copied(), usize::MAX)?;
-                if self.loss.of(&self.tables) < before - WORTHY_SPLIT * ranked.len() as f64 {
+                if self.loss.of(&self.tables)
+                    < before - WORTHY_SPLIT * self.tables.pairs.len() as f64
+                {
                     failures /= 2;
                     break;
                 }
                 failures += 1;
             }
             if moves == 0 && self.move_single_items()? == 0 {
-                break;
+                if !self.is_quick || !self.tables.has_lines_past(QUICK_CELLS) {
+                    break;
+                }
+                self.is_quick = false;
             }
         }
-        Ok(Found { loss: self.loss.of(&self.tables), pieces: self.pieces })
+        Ok(())
     }
 
-    fn renumber(&mut self) -> Result<()> {
+    pub fn finish(self) -> Found {
+        Found { loss: self.loss.of(&self.tables), pieces: self.pieces }
+    }
+
+    fn judge(&self, is_quick: bool, margin: f64) -> Result<Judge<'_>> {
+        let brief = Brief { limits: self.limits, is_quick, margin };
+        Judge::new(&self.loss, &self.tables, brief, self.runner.level())
+    }
+
+    /// The pieces of each cluster.
+    pub fn members(&self) -> Result<Buckets<u32>> {
+        let homes = self.pieces.iter().zip(0..).map(|(piece, index)| (piece.cluster, index));
+        Buckets::new(self.tables.sizes.len(), homes, self.runner)
+    }
+
+    /// Makes `self.group` these pieces.
+    pub fn gather(&mut self, part: &[u32]) -> Result<()> {
+        let own = part.iter().map(|&piece| self.pieces[piece as usize]);
+        self.group.set_units(self.tables.runs, own.map(|x| (x.unit, x.items)), self.runner)
+    }
+
+    /// Moves `self.group`, and returns where it went.
+    pub fn make_move(&mut self, from: u32, to: u32) -> Result<u32> {
+        let to = if to == NEW { self.tables.open()? } else { to };
+        self.tables.add(&self.group, from, -1)?;
+        self.tables.add(&self.group, to, 1)?;
+        Ok(to)
+    }
+
+    pub fn renumber(&mut self) -> Result<()> {
         let names = self.tables.renumber(self.runner)?;
         self.pieces.iter_mut().for_each(|piece| piece.cluster = names[piece.cluster as usize]);
         Ok(())
@@ -170,6 +212,7 @@ impl<'a> Search<'a> {
                     (self.pieces[piece as usize].cluster, moves) = (to, moves + 1);
                 }
             }
+            self.tables.tidy(self.runner)?;
             if moves == before && moves > 0 {
                 moves += self.move_groups(None, self.pieces.len() / PIECES_PER_SMALL)?;
             }
@@ -187,8 +230,7 @@ impl<'a> Search<'a> {
         most_items: u32,
         margin: f64,
     ) -> Result<Vec<(u32, Verdict)>> {
-        let (runs, judge) =
-            (self.tables.runs, Judge::new(&self.loss, &self.tables, margin, self.runner.level())?);
+        let (runs, judge) = (self.tables.runs, self.judge(self.is_quick, margin)?);
         let width = runs.runs.len();
         let parts = self.runner.for_steps(STEPS_PER_LABEL * width * watched.len()).map_with(
             watched.chunks(LABELS_PER_TASK.div_ceil(width)),
@@ -211,21 +253,16 @@ impl<'a> Search<'a> {
 
     /// Moves `self.group` if that gains, and returns where it went.
     fn try_move(&mut self, from: u32, to: u32) -> Result<Option<u32>> {
-        if !self.loss.is_gain(&self.tables, &self.group, [from, to], &mut self.sums) {
-            return Ok(None);
-        }
-        let to = if to == NEW { self.tables.open()? } else { to };
-        self.tables.add(&self.group, from, -1)?;
-        self.tables.add(&self.group, to, 1)?;
-        Ok(Some(to))
+        let is_good = self.limits.allow(self.group.items, [from, to].map(|x| self.tables.size(x)))
+            && self.loss.is_gain(&self.tables, &self.group, [from, to], &mut self.sums);
+        is_good.then(|| self.make_move(from, to)).transpose()
     }
 
     /// Moves whole clusters, which merges them; or the parts that one run cuts them into.
     fn move_groups(&mut self, run: Option<usize>, most_pieces: usize) -> Result<usize> {
         let (runs, pieces, runner) = (self.tables.runs, &self.pieces, self.runner);
-        let homes = pieces.iter().zip(0..).map(|(piece, index)| (piece.cluster, index));
-        let members: Buckets<u32> = Buckets::new(self.tables.sizes.len(), homes, runner)?;
-        let judge = Judge::new(&self.loss, &self.tables, 0.0, self.runner.level())?;
+        // No promise is made of splits.
+        let (members, judge) = (self.members()?, self.judge(self.is_quick || run.is_some(), 0.0)?);
         let per_task = (LABELS_PER_TASK * members.len() / runs.labels().max(1)).max(1);
         let wishes = runner.for_steps(runs.labels()).map_with(
             ranges(0..members.len(), per_task),
@@ -261,13 +298,13 @@ impl<'a> Search<'a> {
         )?;
         let mut moves = 0;
         for (part, [from, to]) in memory::joined(wishes)? {
-            let own = part.iter().map(|&piece| self.pieces[piece as usize]);
-            self.group.set_units(runs, own.map(|piece| (piece.unit, piece.items)), runner)?;
+            self.gather(&part)?;
             if let Some(to) = self.try_move(from, to)? {
                 part.iter().for_each(|&piece| self.pieces[piece as usize].cluster = to);
                 moves += 1;
             }
         }
+        self.tables.tidy(self.runner)?;
         Ok(moves)
     }
 
@@ -291,6 +328,7 @@ impl<'a> Search<'a> {
                 memory::push(&mut self.pieces, Piece { unit, items: 1, cluster })?;
             }
         }
+        self.tables.tidy(self.runner)?;
         Ok(self.pieces.len() - before)
     }
 }

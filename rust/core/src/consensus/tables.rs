@@ -3,20 +3,32 @@
 use std::cmp::Reverse;
 
 use bytemuck::Zeroable;
+use hashbrown::HashMap;
 
 use super::runs::{ALONE, Runs, UNSEEN};
+use crate::exec::sorted;
 use crate::{Error, Result, Runner, memory};
 
 /// In place of a cluster: a new one.
 pub(super) const NEW: u32 = u32::MAX;
 /// The cells that a line has room for at first.
 const FIRST_ROOM: u32 = 4;
+/// A new cell that would shift more than this many waits for the next [`Tables::tidy`].
+const MOST_SHIFTED: usize = 256;
 
 /// The items that a line shares with a cluster of the consensus. It may have fallen to zero.
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Cell {
     pub cluster: u32,
     pub count: u32,
+}
+
+impl Cell {
+    /// That of one cluster, if it is among these.
+    #[inline]
+    pub fn find(cells: &[Self], cluster: u32) -> &[Self] {
+        cells.binary_search_by_key(&cluster, |cell| cell.cluster).map_or(&[], |at| &cells[at..=at])
+    }
 }
 
 /// Where the cells of a line lie.
@@ -95,6 +107,8 @@ pub(super) struct Tables<'a> {
     pub runs: &'a Runs,
     spans: Vec<Span>,
     cells: Vec<Cell>,
+    /// The counts of cells that are not yet in their lines, by line and cluster.
+    waiting: HashMap<[u32; 2], u32>,
     /// The items of each cluster.
     pub sizes: Vec<u32>,
     /// For each cluster, its items that each run with gaps labels.
@@ -118,6 +132,7 @@ impl<'a> Tables<'a> {
             runs,
             spans,
             cells: memory::zeroed(end as usize)?,
+            waiting: HashMap::new(),
             sizes: Vec::new(),
             seen: Vec::new(),
             gapped,
@@ -125,17 +140,25 @@ impl<'a> Tables<'a> {
         })
     }
 
+    /// It lacks the new cells since the last [`Self::tidy`].
     #[inline]
     pub fn cells(&self, line: u32) -> &[Cell] {
         let span = self.spans[line as usize];
         &self.cells[span.start as usize..][..span.len as usize]
     }
 
+    pub fn has_lines_past(&self, cells: usize) -> bool {
+        self.spans.iter().any(|span| span.len as usize > cells)
+    }
+
     /// The items that a line shares with a cluster, which may be new.
     #[inline]
     pub fn count(&self, line: u32, cluster: u32) -> u32 {
-        let cells = self.cells(line);
-        cells.binary_search_by_key(&cluster, |cell| cell.cluster).map_or(0, |at| cells[at].count)
+        match Cell::find(self.cells(line), cluster) {
+            [cell] => cell.count,
+            _ if self.waiting.is_empty() => 0,
+            _ => self.waiting.get(&[line, cluster]).copied().unwrap_or(0),
+        }
     }
 
     /// The items of a cluster, which may be new.
@@ -170,8 +193,8 @@ impl<'a> Tables<'a> {
             (f64::from(*count) - before) * (f64::from(*count) + before - 1.0) / 2.0
         };
         for &(run, line, items) in &group.shares {
-            let at = self.cell_at(line, cluster)?;
-            self.pairs[run as usize][0] += changed(&mut self.cells[at].count, items);
+            let pairs = changed(self.count_mut(line, cluster)?, items);
+            self.pairs[run as usize][0] += pairs;
         }
         let in_all = changed(&mut self.sizes[cluster as usize], group.items);
         for ((run, pairs), &items) in self.runs.runs.iter().zip(&mut self.pairs).zip(&group.seen) {
@@ -183,32 +206,62 @@ impl<'a> Tables<'a> {
         Ok(())
     }
 
-    /// The position of a cell, which is made if need be.
+    /// The count of a cell, which is made if need be.
     #[inline]
-    fn cell_at(&mut self, line: u32, cluster: u32) -> Result<usize> {
-        let found = self.cells(line).binary_search_by_key(&cluster, |cell| cell.cluster);
-        let span = &mut self.spans[line as usize];
-        let place = match found {
-            Ok(place) => return Ok(span.start as usize + place),
+    fn count_mut(&mut self, line: u32, cluster: u32) -> Result<&mut u32> {
+        let (cells, start) = (self.cells(line), self.spans[line as usize].start as usize);
+        let place = match cells.binary_search_by_key(&cluster, |cell| cell.cluster) {
+            Ok(place) => return Ok(&mut self.cells[start + place].count),
             Err(place) => place,
         };
-        if span.len == span.room {
-            let (start, room) = (self.cells.len(), 2 * span.room as usize);
+        // Lines only grow, so a cell that waits keeps coming this way.
+        if cells.len() - place > MOST_SHIFTED {
+            self.waiting.try_reserve(1)?;
+            return Ok(self.waiting.entry([line, cluster]).or_default());
+        }
+        let cells = &mut self.lengthen(line, 1)?[place..];
+        cells.copy_within(..cells.len() - 1, 1);
+        cells[0] = Cell { cluster, count: 0 };
+        Ok(&mut cells[0].count)
+    }
+
+    /// The cells of a line, with this many more at its end.
+    fn lengthen(&mut self, line: u32, more: u32) -> Result<&mut [Cell]> {
+        let span = &mut self.spans[line as usize];
+        if span.len + more > span.room {
+            let (start, room) = (self.cells.len(), 2 * (span.len + more) as usize);
             u32::try_from(start + room).map_err(|_| Error::TooManyItems)?;
             self.cells.try_reserve(room)?;
             self.cells.extend_from_within(span.start as usize..(span.start + span.len) as usize);
             self.cells.resize(start + room, Cell::zeroed());
             (span.start, span.room) = (start as u32, room as u32);
         }
-        span.len += 1;
-        let cells = &mut self.cells[span.start as usize..][place..span.len as usize];
-        cells.copy_within(..cells.len() - 1, 1);
-        cells[0] = Cell { cluster, count: 0 };
-        Ok(span.start as usize + place)
+        span.len += more;
+        Ok(&mut self.cells[span.start as usize..][..span.len as usize])
+    }
+
+    /// Puts the cells that wait into their lines.
+    pub fn tidy(&mut self, runner: Runner) -> Result<()> {
+        let waiting = memory::collect(std::mem::take(&mut self.waiting).into_iter())?;
+        let key =
+            |&([line, cluster], _): &([u32; 2], u32)| u64::from(line) << 32 | u64::from(cluster);
+        let waiting = sorted(waiting.len(), |at| Ok(waiting[at]), key, runner)?;
+        for own in waiting.chunk_by(|a, b| a.0[0] == b.0[0]) {
+            runner.check()?;
+            let cells = self.lengthen(own[0].0[0], own.len() as u32)?;
+            let mut end = cells.len() - own.len();
+            for (before, &([_, cluster], count)) in own.iter().enumerate().rev() {
+                let place = cells[..end].partition_point(|cell| cell.cluster < cluster);
+                cells.copy_within(place..end, place + before + 1);
+                (cells[place + before], end) = (Cell { cluster, count }, place);
+            }
+        }
+        Ok(())
     }
 
     /// Numbers the clusters by falling size, drops what is empty, and returns each one's new number.
     pub fn renumber(&mut self, runner: Runner) -> Result<Vec<u32>> {
+        self.tidy(runner)?;
         let mut order = memory::collect(0..self.sizes.len() as u32)?;
         order.sort_unstable_by_key(|&cluster| (Reverse(self.size(cluster)), cluster));
         order.truncate(order.partition_point(|&cluster| self.size(cluster) > 0));

@@ -2,6 +2,7 @@
 //!
 //! Keys from small ranges index a grid of counters, and those from wider ranges are sorted by row.
 //! All others are hashed: packed into one word where that pays, or else as they are.
+//! Long stretches of equal neighbours are hashed whole, whatever their range.
 
 mod banded;
 mod grid;
@@ -9,6 +10,7 @@ mod hash;
 mod merge;
 mod partners;
 mod sample;
+mod stretches;
 mod text;
 
 pub use hash::intern::Interned;
@@ -21,6 +23,9 @@ use crate::exec::TASK_STEPS;
 use crate::keys::{Extent, Key, Keys, Weights, read_all};
 use crate::table::Table;
 use crate::{Error, Result, Runner, memory};
+
+/// From this length on, hashing whole stretches beats a grid.
+const LONG_STRETCH: usize = 16;
 
 /// A table, and what its rows and columns stand for. They come in no particular order.
 pub struct Counted {
@@ -83,7 +88,12 @@ fn count_sampled(
     weights: Option<Weights>,
     runner: Runner,
 ) -> Result<(Counted, Method)> {
-    if let Some(counted) = grid::count(sample, weights, runner)? {
+    let stretch = if weights.is_none() { sample.stretch_length(runner.level()) } else { 1 };
+    let by_hash =
+        || Ok((condensed::count(sample.columns, weights, stretch, runner)?, Method::Condensed));
+    if stretch >= LONG_STRETCH {
+        return by_hash();
+    } else if let Some(counted) = grid::count(sample, weights, runner)? {
         return Ok((counted, Method::Grid));
     }
     if weights.is_none() && packed::suits(sample, runner.level())? {
@@ -93,7 +103,7 @@ fn count_sampled(
             return Ok((counted, Method::Packed));
         }
     }
-    Ok((condensed::count(sample.columns, weights, runner)?, Method::Condensed))
+    by_hash()
 }
 
 /// Numbers the distinct keys of one column.

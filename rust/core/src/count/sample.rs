@@ -35,6 +35,18 @@ impl<'a> Sample<'a> {
         self.items() <= 4 * STRETCHES * STRETCH
     }
 
+    /// How many neighbours share both keys, on average. Short columns are not worth a look.
+    pub fn stretch_length(self, level: Level) -> usize {
+        let (mut items, mut stretches) = (1, 1);
+        for block in self.blocks(0).filter(|_| !self.is_whole()) {
+            let flags = &mut [0; STRETCH][..block.len() - 1];
+            self.columns.iter().for_each(|column| column.flag_changes(block.start, flags, level));
+            items += flags.len();
+            stretches += usize::from(flags.iter().sum::<u8>());
+        }
+        items / stretches
+    }
+
     /// The items of the sample, or about `wanted` items if that is more.
     pub fn blocks(self, wanted: usize) -> impl Iterator<Item = Range<usize>> {
         let (items, stretches) = (self.items(), STRETCHES.max(wanted / STRETCH));

@@ -51,6 +51,17 @@ impl<T> Buckets<T> {
         self.starts.len() - 1
     }
 
+    /// Those of all buckets.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The same buckets, with other values.
+    pub fn map<U>(&self, change: impl Fn(&T) -> U) -> Result<Buckets<U>> {
+        let starts = memory::collect(self.starts.iter().copied())?;
+        Ok(Buckets { starts, values: memory::collect(self.values.iter().map(change))? })
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         self.starts.windows(2).map(|ends| &self.values[ends[0] as usize..ends[1] as usize])
     }

@@ -62,22 +62,6 @@ impl Level {
         }
     }
 
-    /// Bit `i` is set where either column differs between `i` and `i + 1`. Each is also fetched
-    /// `ahead` of there.
-    #[inline(always)]
-    pub(crate) fn changes(self, columns: [&[i64; 65]; 2], ahead: usize) -> u64 {
-        #[cfg(target_arch = "x86_64")]
-        if self != Self::PORTABLE {
-            // SAFETY: every wider level has AVX2. The compiler does not find its `movemask` alone.
-            return unsafe { changes_with_avx2(columns, ahead) };
-        }
-        let [a, b] = columns;
-        (0..64)
-            .step_by(8)
-            .for_each(|i| columns.iter().for_each(|column| prefetch(*column, i + ahead)));
-        bit_mask(64, |i| (a[i] ^ a[i + 1]) | (b[i] ^ b[i + 1]) != 0)
-    }
-
     /// Runs `kernel`, which must be marked `#[inline(always)]`, with this level's instructions.
     #[inline(always)]
     pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -103,27 +87,6 @@ fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
 fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
     kernel()
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-fn changes_with_avx2(columns: [&[i64; 65]; 2], ahead: usize) -> u64 {
-    use std::arch::x86_64::{
-        __m256i, _mm256_and_si256, _mm256_castsi256_pd, _mm256_cmpeq_epi64, _mm256_movemask_pd,
-    };
-    let load = |column: &[i64; 65], i: usize| {
-        bytemuck::pod_read_unaligned::<__m256i>(bytemuck::cast_slice(&column[i..i + 4]))
-    };
-    let mut same = 0;
-    for i in (0..16).map(|vector| 4 * vector) {
-        prefetch(columns[i / 4 % 2], i + ahead);
-        let first = _mm256_cmpeq_epi64(load(columns[0], i), load(columns[0], i + 1));
-        let second = _mm256_cmpeq_epi64(load(columns[1], i), load(columns[1], i + 1));
-        same |=
-            (_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_and_si256(first, second))) as u64) << i;
-    }
-    !same
 }
 
 /// A buffer whose vectors never straddle two cache lines.
@@ -163,4 +126,13 @@ pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
         mask &= mask.wrapping_sub(1);
         position
     })
+}
+
+/// The mask of 64 flags, each of which is 0 or 1.
+#[inline(always)]
+pub(crate) fn mask_of_flags(flags: &[u8; 64]) -> u64 {
+    /// Moves the low bit of each byte into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let words = flags.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
+    words.enumerate().fold(0, |mask, (i, word)| mask | (word.wrapping_mul(GATHER) >> 56) << (8 * i))
 }

@@ -45,6 +45,23 @@ pub trait Keys: Send + Sync {
     /// Writes the keys of the items from `start` on.
     fn fill(&self, start: usize, keys: &mut [Key], level: Level);
 
+    /// Sets the flag of each item from `start` on whose key differs from the next item's.
+    fn flag_changes(&self, start: usize, flags: &mut [u8], level: Level) {
+        let mut buffer = [0; BLOCK + 1];
+        for (block, flags) in flags.chunks_mut(BLOCK).enumerate() {
+            let keys = &mut buffer[..=flags.len()];
+            self.fill(start + block * BLOCK, keys, level);
+            numbers::flag_changes(keys, flags, level);
+        }
+    }
+
+    /// Writes the keys of the items at these offsets from `start`.
+    fn gather(&self, start: usize, offsets: &[u16], keys: &mut [Key], level: Level) {
+        for (key, &offset) in keys.chunks_mut(1).zip(offsets) {
+            self.fill(start + usize::from(offset), key, level);
+        }
+    }
+
     /// All keys, if they lie in memory as they are.
     fn in_place(&self) -> Option<&[Key]> {
         None

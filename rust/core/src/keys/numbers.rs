@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{Key, Keys};
-use crate::exec::simd::Level;
+use crate::exec::simd::{Level, prefetch};
 
 /// A number that can be a label.
 pub trait Number: bytemuck::Pod + Send + Sync {
@@ -85,6 +85,15 @@ impl<T: Number, S: Deref<Target = [T]> + Send + Sync> Keys for Numbers<S> {
         );
     }
 
+    fn flag_changes(&self, start: usize, flags: &mut [u8], level: Level) {
+        flag_changes(&self.0[start..], flags, level);
+    }
+
+    fn gather(&self, start: usize, offsets: &[u16], keys: &mut [Key], _: Level) {
+        let numbers = &self.0[start..];
+        keys.iter_mut().zip(offsets).for_each(|(key, &at)| *key = numbers[usize::from(at)].key());
+    }
+
     fn in_place(&self) -> Option<&[Key]> {
         T::as_keys(&self.0)
     }
@@ -92,4 +101,26 @@ impl<T: Number, S: Deref<Target = [T]> + Send + Sync> Keys for Numbers<S> {
     fn in_bytes(&self) -> Option<&[i8]> {
         T::as_bytes(&self.0)
     }
+}
+
+/// There must be one more number than there are flags.
+pub(super) fn flag_changes<T: Number>(numbers: &[T], flags: &mut [u8], level: Level) {
+    const WORD: usize = 64;
+    const BYTES_AHEAD: usize = 4096;
+    level.run(
+        #[inline(always)]
+        || {
+            let flag = |flags: &mut [u8], numbers: &[T]| {
+                let (own, next) = (&numbers[..flags.len()], &numbers[1..=flags.len()]);
+                (0..flags.len()).for_each(|i| flags[i] |= u8::from(own[i].key() != next[i].key()));
+            };
+            let (words, rest) = flags.as_chunks_mut::<WORD>();
+            for (word, flags) in words.iter_mut().enumerate() {
+                let (numbers, size) = (&numbers[word * WORD..], size_of::<T>());
+                (0..size).for_each(|line| prefetch(numbers, (BYTES_AHEAD + 64 * line) / size));
+                flag(flags, numbers);
+            }
+            flag(rest, &numbers[words.len() * WORD..]);
+        },
+    );
 }

@@ -17,8 +17,14 @@ pub const MEMBERSHIP_MEASURES: [&str; 3] = ["fuzzy_ari", "expected_ari", "accura
 const MOST_IN_A_ROW: f64 = 1.05 + 1e-6;
 /// A difference below this share of its terms is rounding.
 const ROUNDING: f64 = 1e-12;
-/// Dense products pay up to so many clusters on both sides, or the second if the input is dense.
-const DENSE_UP_TO: [usize; 2] = [64, 2048];
+/// Some minutes of work.
+const MOST_STEPS: f64 = 1e11;
+/// The rows from which the cost of the sparse route is judged.
+const SAMPLED_ROWS: usize = 256;
+/// Dense products do this many terms in the time of one sparse step.
+const TERMS_PER_STEP: f64 = 12.0;
+/// Dense products need the square of the width. Past this, that must not outgrow the input.
+const MOST_FREE_WIDTH: usize = 1 << 13;
 
 /// The values of a matrix, where they lie.
 #[derive(Clone, Copy)]
@@ -160,9 +166,10 @@ pub fn compare_memberships(
         return Err(Error::MalformedInput("the entries do not fit the shape"));
     }
     let width = widths[0] + widths[1];
-    let is_dense = sides.iter().any(|side| !side.is_sparse() && 4 * side.shape[1] >= width);
-    let gather =
-        if width <= DENSE_UP_TO[usize::from(is_dense)] { dense::sums } else { sparse::sums };
+    let dense_steps = (width as f64).powi(2) * (items as f64 / TERMS_PER_STEP + 1.0);
+    let fits = width <= MOST_FREE_WIDTH.max(items) && dense_steps <= MOST_STEPS;
+    let is_dense = fits && dense_steps <= sparse::guess_steps(sides);
+    let gather = if is_dense { dense::sums } else { sparse::sums };
     let Sums { rows, columns: [su, sv], products: [uu, vv, x], common } =
         gather(sides, progress, runner)?;
 

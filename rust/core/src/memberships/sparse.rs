@@ -1,13 +1,13 @@
 //! The sums of memberships in many clusters, of which each item has few.
 
-use super::{Memberships, RowSums, Sums};
+use super::{MOST_STEPS, Memberships, RowSums, SAMPLED_ROWS, Sums};
 use crate::exec::{Buckets, Progress, ranges};
 use crate::math::ExactSum;
 use crate::stats::matching::Link;
 use crate::{Error, Result, Runner, memory};
 
-/// Some minutes of work.
-const MOST_STEPS: f64 = 1e11;
+/// Listing an entry by column, and fetching its row again, costs about this many steps.
+const STEPS_PER_ENTRY: usize = 32;
 const COLUMNS_PER_TASK: usize = 64;
 /// Rows are added in blocks, so that rounding does not grow with their number.
 const BLOCK_ROWS: usize = 1 << 10;
@@ -34,6 +34,24 @@ pub(super) fn sums(sides: [Memberships; 2], progress: &Progress, runner: Runner)
     Ok(Sums { rows, columns, products, common })
 }
 
+/// What [`sums`] would cost, judged by some rows.
+pub(super) fn guess_steps(sides: [Memberships; 2]) -> f64 {
+    let items = sides[0].shape[0];
+    let rows = (0..items).step_by(items.div_ceil(SAMPLED_ROWS).max(1));
+    let steps = rows.clone().map(|row| {
+        let mut filled = [0; 2];
+        (0..2).for_each(|x| sides[x].for_each_in(row, |_, y| filled[x] += usize::from(y != 0.0)));
+        steps_of_row(sides, filled) + (STEPS_PER_ENTRY * (filled[0] + filled[1])) as f64
+    });
+    steps.sum::<f64>() * items as f64 / rows.len().max(1) as f64
+}
+
+/// Each entry meets a whole row, and a dense row is read with its zeros.
+fn steps_of_row(sides: [Memberships; 2], filled: [usize; 2]) -> f64 {
+    let [u, v] = [0, 1].map(|x| if sides[x].is_sparse() { filled[x] } else { sides[x].shape[1] });
+    (filled[0] * (u + v) + filled[1] * v) as f64
+}
+
 /// The sums over the rows, and how many entries of each side are not zero.
 fn checked_rows(sides: [Memberships; 2], runner: Runner) -> Result<(RowSums, [usize; 2])> {
     let (mut all, mut lengths, mut steps) = (RowSums::default(), [0; 2], 0.0);
@@ -52,10 +70,7 @@ fn checked_rows(sides: [Memberships; 2], runner: Runner) -> Result<(RowSums, [us
                 lengths[side] += filled[side];
             }
             sums.add_row(row, facts)?;
-            // Each entry meets a whole row, and a dense row is read with its zeros.
-            let [u, v] =
-                [0, 1].map(|x| if sides[x].is_sparse() { filled[x] } else { sides[x].shape[1] });
-            steps += (filled[0] * (u + v) + filled[1] * v) as f64;
+            steps += steps_of_row(sides, filled);
         }
         all.add(sums);
     }

@@ -7,6 +7,7 @@
 mod compare;
 mod edit;
 pub(crate) mod grid;
+mod matrix;
 mod occupied;
 mod sizes;
 
@@ -159,7 +160,7 @@ impl Table {
         let total = if fractional {
             ExactSum::of(cells.counts.iter().copied())
         } else {
-            whole_sum(&sums[0])
+            sum_in_lanes(&sums[0])
         };
         if total > MOST_ITEMS as f64 {
             return Err(Error::TotalTooLarge);
@@ -208,7 +209,7 @@ impl Table {
         self.singletons[side as usize].get(line as usize).is_some_and(|&marked| marked)
     }
 
-    fn has_singletons(&self) -> bool {
+    pub(crate) fn has_singletons(&self) -> bool {
         self.singletons.iter().any(|marks| !marks.is_empty())
     }
 
@@ -291,8 +292,9 @@ impl Table {
     }
 }
 
-/// Whole numbers add up exactly in any order, so several sums can run side by side.
-fn whole_sum(values: &[f64]) -> f64 {
+/// Several sums run side by side. Whole numbers add up exactly in any order.
+#[inline(always)]
+fn sum_in_lanes(values: &[f64]) -> f64 {
     let (chunks, rest) = values.as_chunks::<8>();
     let sums =
         chunks.iter().fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i]));

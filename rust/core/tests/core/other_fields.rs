@@ -2,10 +2,11 @@
 
 use partiscore_core::Runner;
 use partiscore_core::cover::{COVER_MEASURES, Covers};
-use partiscore_core::fields::{ENTITY_MEASURES, Objects, entity_scores};
-use partiscore_core::keys::Weights;
-use partiscore_core::sample::{Design, SAMPLE_MEASURES, Sample, estimates};
+use partiscore_core::fields::{ENTITY_MEASURES, entity_scores};
 use partiscore_core::keys::Key;
+use partiscore_core::keys::Weights;
+use partiscore_core::objects::{Objects, Overlaps};
+use partiscore_core::sample::{Design, SAMPLE_MEASURES, Sample, estimates};
 use partiscore_core::table::Side;
 use proptest::prelude::*;
 
@@ -60,7 +61,8 @@ proptest! {
         let truth = Stream(seed).labels(300, clusters);
         let table = table_of_items(&truth, &truth.iter().map(|id| 7 - id).collect::<Vec<_>>());
         let (mut objects, marks) = (Objects::new(&[0.1, 1.0]).unwrap(), vec![false; table.sums(Side::True).len()]);
-        objects.add(&table, [&marks, &marks], &marks, Runner::new(2)).unwrap();
+        let runner = Runner::new(2);
+        objects.add(&Overlaps::new(&table, [&marks, &marks], &marks, runner).unwrap(), runner).unwrap();
         let columns = objects.detections();
         assert_eq!(columns[0], ("tp", vec![marks.len() as f64; 2]));
         assert_eq!(columns[9], ("panoptic_quality", vec![1.0; 2]));

@@ -79,7 +79,7 @@ fn repeats_often(sample: Sample, packing: Packing, level: Level) -> Result<bool>
     tally.reset(sample.items())?;
     let mut items = 0;
     // Repeats that are rarer than one stretch shows would not be condensed either.
-    for block in sample.blocks(condensed::STRETCH.min(sample.items() / ITEMS_PER_SAMPLED)) {
+    for block in sample.blocks(condensed::TASK_ITEMS.min(sample.items() / ITEMS_PER_SAMPLED)) {
         let words = &mut buffer[..block.len()];
         packing.pack(sample.columns, block, words, level);
         tally.add(words, drop)?;

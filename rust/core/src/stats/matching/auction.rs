@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use super::solver::{Edge, NONE};
+use super::edge::{Edge, NONE};
 use crate::exec::Buckets;
 use crate::{Result, Runner, memory};
 
@@ -20,16 +20,14 @@ struct Lines {
 }
 
 /// The price of each target. `graphs` has the edges of the seekers, and then those of the targets.
-pub(super) fn prices(graphs: [&Buckets<Edge>; 2], runner: Runner) -> Result<Vec<i64>> {
+/// Differences of about `spread` decide between the edges.
+pub(super) fn prices(graphs: [&Buckets<Edge>; 2], spread: i64, runner: Runner) -> Result<Vec<i64>> {
     let [seekers, targets] = graphs.map(|graph| -> Result<Lines> {
         let partners = memory::collect((0..graph.len()).map(|_| NONE))?;
         Ok(Lines { values: memory::zeroed(graph.len())?, partners })
     });
     let (mut seekers, mut targets) = (seekers?, targets?);
-    let weights = graphs[0].iter().flatten().map(|edge| edge.weight);
-    let largest = weights.clone().max().unwrap_or(0);
-    // Weights may share a large base, as those of objects do. Only their differences then decide.
-    let spread = weights.min().filter(|&least| least < largest).map_or(largest, |x| largest - x);
+    let largest = graphs[0].values().iter().map(|edge| edge.weight).max().unwrap_or(0);
     let mut least_bid = largest / SCALING / SCALING;
     while least_bid > spread / (FINENESS * graphs[0].len() as i64) {
         seekers.values.fill(largest);

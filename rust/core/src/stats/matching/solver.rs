@@ -7,55 +7,56 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use bytemuck::Zeroable;
-
-use super::auction;
+use super::edge::{Edge, NONE};
 use super::greedy::leaves_first;
 use crate::exec::Buckets;
 use crate::{Result, Runner, memory};
 
-pub(super) const NONE: u32 = u32::MAX;
 const FAR: i64 = i64::MAX;
 /// Searches that have read each edge this often are crowded, and start again from better prices.
 const STEPS_PER_EDGE: usize = 6;
 
-/// An edge, as its seeker sees it.
-#[derive(Clone, Copy, Zeroable)]
-pub(super) struct Edge {
-    /// Positive, and below 2^61.
-    pub weight: i64,
-    pub target: u32,
-    /// The caller's name for the edge.
-    pub id: u32,
+/// A heaviest matching, and the proof that it is one.
+pub(super) struct Solution {
+    pub edges: Vec<Edge>,
+    pub profits: Vec<i64>,
+    pub prices: Vec<i64>,
 }
 
-/// The edges of a heaviest matching, given those of each seeker.
-pub(super) fn solve(graph: &Buckets<Edge>, targets: usize, runner: Runner) -> Result<Vec<Edge>> {
+/// The solution from prices of zero, given the edges of each seeker; or nothing if it is crowded.
+pub(super) fn solve_plainly(
+    graph: &Buckets<Edge>,
+    targets: usize,
+    runner: Runner,
+) -> Result<Option<Solution>> {
     let mut solver = Solver::new(graph, &memory::zeroed(targets)?)?;
-    let edges: usize = graph.iter().map(<[Edge]>::len).sum();
     solver.take_uncontested(runner)?;
-    if solver.augment_all(STEPS_PER_EDGE * edges, runner)? {
-        return solver.matched().map(|each| each.1).try_fold(Vec::new(), pushed);
+    if !solver.augment_all(STEPS_PER_EDGE * graph.values().len(), runner)? {
+        return Ok(None);
     }
-    let all = graph
-        .iter()
-        .enumerate()
-        .flat_map(|(seeker, edges)| edges.iter().map(move |&edge| (seeker, edge)));
-    let reverse = Buckets::new(targets, all.map(reversed), runner)?;
-    let mut solver = Solver::new(graph, &auction::prices([graph, &reverse], runner)?)?;
+    let edges = solver.matched().map(|each| each.1).try_fold(Vec::new(), pushed)?;
+    Ok(Some(Solution { edges, prices: solver.prices()?, profits: solver.profits }))
+}
+
+/// The solution from any prices. `graphs` has the edges of the seekers, and those of the targets.
+pub(super) fn solve_from(
+    graphs: [&Buckets<Edge>; 2],
+    prices: &[i64],
+    runner: Runner,
+) -> Result<Solution> {
+    let mut solver = Solver::new(graphs[0], prices)?;
     solver.take_uncontested(runner)?;
     solver.augment_all(usize::MAX, runner)?;
     // A target that is left with a price now seeks, until it has a partner or asks for nothing.
-    let mut back = Solver::new(&reverse, &solver.profits)?;
-    back.profits = memory::collect(solver.targets.iter().map(|target| target.price))?;
-    solver.matched().map(reversed).for_each(|(target, edge)| back.choose(target as usize, edge));
+    let mut back = Solver::new(graphs[1], &solver.profits)?;
+    back.profits = solver.prices()?;
+    solver
+        .matched()
+        .map(Edge::reversed)
+        .for_each(|(target, edge)| back.choose(target as usize, edge));
     back.augment_all(usize::MAX, runner)?;
-    back.matched().map(|each| reversed(each).1).try_fold(Vec::new(), pushed)
-}
-
-/// The target of a seeker's edge, and the edge as that sees it.
-fn reversed((seeker, edge): (usize, Edge)) -> (u32, Edge) {
-    (edge.target, Edge { target: seeker as u32, ..edge })
+    let edges = back.matched().map(|each| Edge::reversed(each).1).try_fold(Vec::new(), pushed)?;
+    Ok(Solution { edges, profits: back.prices()?, prices: back.profits })
 }
 
 fn pushed(mut edges: Vec<Edge>, edge: Edge) -> Result<Vec<Edge>> {
@@ -130,6 +131,10 @@ impl<'a> Solver<'a> {
             }
         }
         Ok(true)
+    }
+
+    fn prices(&self) -> Result<Vec<i64>> {
+        memory::collect(self.targets.iter().map(|target| target.price))
     }
 
     fn matched(&self) -> impl Iterator<Item = (usize, Edge)> {

@@ -1,128 +1,29 @@
-//! What a move gains, and which move of a group gains most.
+//! Which move of a group gains most.
 //!
 //! With the group taken out, its *affinity* to a cluster is a pull from each cell that they share,
 //! less a push from the cluster's size in each run. A new cluster has neither. For the variation of
 //! information, the difference of two affinities is the gain. For ARI it is the gradient, which
 //! errs by a known bound, and a move within that bound is worked out exactly.
 
-use super::Objective;
-use super::runs::{Run, Runs};
+use super::loss::{LEAST_GAIN, Loss, all_pairs, by_chance, rand_distance};
 use super::tables::{Cell, Group, NEW, Tables};
+use super::{Limits, Objective};
 use crate::exec::simd::{Level, bit_mask, set_bits};
-use crate::math::ExactSum;
 use crate::{Result, memory};
 
-/// A move must gain this much a run: above rounding, and below what is promised.
-const LEAST_GAIN: f64 = 3e-13;
 /// Of a longer line, only so many cells are always read: those of the largest clusters.
 const HEAD: usize = 48;
+/// A quick judge reads no further than this into a line.
+pub(super) const QUICK_CELLS: usize = 4 * HEAD;
+/// Under limits, so many of the smallest clusters are tried, whether or not they pull.
+const FALLBACKS: usize = 64;
+/// Of the merges that must be made though they lose, so many are worked out exactly.
+const EXACT_MERGES: usize = 16;
 /// Where clusters are few, the pulls of so many at a time are added as vectors.
 const BLOCK: usize = 32;
 const MOST_DENSE_PULLS: usize = 1 << 20;
 /// A group whose second choice is within this share of its first's affinity may soon want to move.
 pub(super) const WIDEST_MARGIN: f64 = 0.2;
-
-/// The objective, with the table of `x ln x` that the variation of information needs.
-pub(super) struct Loss {
-    objective: Objective,
-    logs: Vec<f64>,
-}
-
-impl Loss {
-    pub fn new(objective: Objective, runs: &Runs) -> Result<Self> {
-        let len = if objective == Objective::Vi { runs.unit_of.len() + 1 } else { 0 };
-        let logs = memory::collect((0..len).map(|x| x as f64 * (x.max(1) as f64).ln()))?;
-        Ok(Self { objective, logs })
-    }
-
-    /// What putting two blocks together adds to the pairs, or to the sum of `x ln x`.
-    #[inline(always)]
-    fn joining(&self, first: u32, second: u32) -> f64 {
-        if self.objective == Objective::Ari {
-            return f64::from(first) * f64::from(second);
-        }
-        // Only a bound asks for more items than there are.
-        let log = |x: u32| self.logs.get(x as usize).copied().unwrap_or(f64::INFINITY);
-        log(first.saturating_add(second)) - log(first) - log(second)
-    }
-
-    /// The sum of the distances to the runs, less a constant.
-    pub fn of(&self, tables: &Tables) -> f64 {
-        let runs = &tables.runs.runs;
-        if self.objective == Objective::Ari {
-            return runs
-                .iter()
-                .zip(&tables.pairs)
-                .map(|(run, &pairs)| rand_distance(run, pairs))
-                .sum();
-        }
-        let [mut sizes, mut cells] = <[ExactSum; 2]>::default();
-        for (index, run) in runs.iter().enumerate() {
-            let seen = (0..tables.sizes.len() as u32).map(|cluster| tables.seen(index, cluster));
-            seen.for_each(|size| sizes.add(self.logs[size as usize] / run.items));
-        }
-        for (line, &run) in (0..).zip(&tables.runs.run_of_line) {
-            let counts = tables.cells(line).iter().map(|cell| cell.count as usize);
-            counts.for_each(|count| cells.add(self.logs[count] / runs[run as usize].items));
-        }
-        sizes.value() - 2.0 * cells.value()
-    }
-
-    /// Whether moving a group out of one cluster and into another is worth it.
-    pub fn is_gain(
-        &self,
-        tables: &Tables,
-        group: &Group,
-        path: [u32; 2],
-        sums: &mut Vec<f64>,
-    ) -> bool {
-        self.gain(tables, group, path, sums) > LEAST_GAIN * group.seen.len() as f64
-    }
-
-    fn gain(
-        &self,
-        tables: &Tables,
-        group: &Group,
-        [from, to]: [u32; 2],
-        in_cells: &mut Vec<f64>,
-    ) -> f64 {
-        let change =
-            |items, left, joined| self.joining(items, joined) - self.joining(items, left - items);
-        in_cells.clear();
-        in_cells.resize(group.seen.len(), 0.0);
-        for &(run, line, items) in &group.shares {
-            in_cells[run as usize] +=
-                change(items, tables.count(line, from), tables.count(line, to));
-        }
-        let of_run = |(index, run): (usize, &Run)| {
-            let in_sizes =
-                change(group.seen[index], tables.seen(index, from), tables.seen(index, to));
-            if self.objective == Objective::Vi {
-                return (2.0 * in_cells[index] - in_sizes) / run.items;
-            }
-            let [both, own] = tables.pairs[index];
-            rand_distance(run, [both, own])
-                - rand_distance(run, [both + in_cells[index], own + in_sizes])
-        };
-        tables.runs.runs.iter().enumerate().map(of_run).sum()
-    }
-}
-
-fn all_pairs(run: &Run) -> f64 {
-    run.items * (run.items - 1.0) / 2.0
-}
-
-/// The pairs on which a run and the consensus would disagree by chance.
-fn by_chance(run: &Run, own: f64) -> f64 {
-    let all = all_pairs(run);
-    (own * (all - run.together) + run.together * (all - own)) / all
-}
-
-/// One less ARI, from the pairs that are together in both, and in the consensus.
-fn rand_distance(run: &Run, [both, own]: [f64; 2]) -> f64 {
-    let disagreements = (own - both) + (run.together - both);
-    if disagreements == 0.0 { 0.0 } else { disagreements / by_chance(run, own) }
-}
 
 /// One thread's working space.
 pub(super) struct Scratch {
@@ -131,7 +32,6 @@ pub(super) struct Scratch {
     /// The clusters that have any, and then one spare place.
     met: Vec<u32>,
     is_met: Vec<bool>,
-    is_long: Vec<bool>,
     sums: Vec<f64>,
 }
 
@@ -142,9 +42,14 @@ impl Scratch {
             pulls: memory::zeroed(clusters)?,
             met: memory::zeroed(clusters + 1)?,
             is_met: memory::zeroed(clusters)?,
-            is_long: memory::zeroed(tables.pairs.len())?,
             sums: Vec::new(),
         })
+    }
+
+    fn clear(&mut self, met: usize) {
+        for &cluster in &self.met[..met] {
+            (self.pulls[cluster as usize], self.is_met[cluster as usize]) = (0.0, false);
+        }
     }
 }
 
@@ -157,8 +62,18 @@ pub(super) enum Verdict {
     Move(u32),
 }
 
-/// Judges moves against tables that stand still. It misses none if the clusters are numbered by
-/// falling size.
+/// How a judge goes about it.
+#[derive(Clone, Copy)]
+pub(super) struct Brief {
+    pub limits: Limits,
+    /// Whether it may overlook the smallest clusters of long lines.
+    pub is_quick: bool,
+    /// A group wavers if its second choice is within this share of its first's affinity.
+    pub margin: f64,
+}
+
+/// Judges moves against tables that stand still. Unless it is quick, it misses none if the
+/// clusters are numbered by falling size.
 pub(super) struct Judge<'a> {
     loss: &'a Loss,
     tables: &'a Tables<'a>,
@@ -176,12 +91,14 @@ pub(super) struct Judge<'a> {
     /// For each block of clusters, their pushes on one more item in the runs without gaps.
     dense_pushes: Vec<[f64; BLOCK]>,
     level: Level,
-    /// A group wavers if its second choice has this share of its first's affinity.
+    brief: Brief,
+    /// Where a new cluster is forbidden, the least push may be the best.
+    fallbacks: Vec<u32>,
     close: f64,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(loss: &'a Loss, tables: &'a Tables<'a>, margin: f64, level: Level) -> Result<Self> {
+    pub fn new(loss: &'a Loss, tables: &'a Tables<'a>, brief: Brief, level: Level) -> Result<Self> {
         let (runs, mut least_room) = (&tables.runs.runs, f64::INFINITY);
         let weights = memory::collect(runs.iter().zip(&tables.pairs).map(|(run, &pairs)| {
             if loss.objective == Objective::Vi {
@@ -213,6 +130,12 @@ impl<'a> Judge<'a> {
             (0..if are_few { blocks } else { 0 })
                 .map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
         )?;
+        let from_smallest =
+            (0..tables.sizes.len() as u32).rev().take_while(|_| brief.limits.are_set());
+        let fallbacks = from_smallest
+            .filter(|&x| brief.limits.counts(tables.size(x)))
+            .take(FALLBACKS)
+            .collect();
         Ok(Self {
             loss,
             tables,
@@ -224,7 +147,9 @@ impl<'a> Judge<'a> {
             dense,
             dense_pushes,
             level,
-            close: 1.0 - margin,
+            brief,
+            fallbacks,
+            close: 1.0 - brief.margin,
         })
     }
 
@@ -235,52 +160,94 @@ impl<'a> Judge<'a> {
         } else {
             self.gather_pulls(group, from, scratch)
         };
-        let Scratch { pulls, met: clusters, is_met, sums, .. } = scratch;
+        let Scratch { pulls, met: clusters, sums, .. } = scratch;
         let staying = pulls[from as usize] - self.push(group, from, from);
         let least_gain = LEAST_GAIN * group.seen.len() as f64;
-        let (mut best, mut rival) = ((least_gain, Verdict::Stay), 0.0f64);
-        let is_whole = group.items == self.tables.size(from);
-        for to in clusters[..met].iter().copied().chain((!is_whole).then_some(NEW)) {
-            let pull = pulls.get(to as usize).copied().unwrap_or(0.0);
-            let error = self.error(group, self.tables.size(to).max(self.tables.size(from)));
-            let at_most =
-                pull - self.complete * self.loss.joining(group.items, self.tables.size(to));
-            if to == from || at_most + error < staying.min(self.close * staying) {
+        let (mut best, mut rival, mut leaving) = ((least_gain, Verdict::Stay), 0.0f64, None);
+        let left = self.tables.size(from) - group.items;
+        let others = self.fallbacks.iter().copied().chain((left > 0).then_some(NEW));
+        for to in clusters[..met].iter().copied().chain(others) {
+            let (pull, size) =
+                (pulls.get(to as usize).copied().unwrap_or(0.0), self.tables.size(to));
+            let error = self.error(group, size.max(left), left);
+            let at_most = pull - self.complete * self.loss.joining(group.items, size);
+            if to == from
+                || at_most + error < staying.min(self.close * staying)
+                || !self.allows(group, from, to)
+            {
                 continue;
             }
             let affinity = pull - self.push(group, to, from);
             rival = rival.max(affinity);
+            let mut exact = |to| self.loss.gain(self.tables, group, [from, to], sums);
             let gain = match affinity - staying {
                 gain if gain + error <= best.0 => continue,
                 gain if gain - error > least_gain => gain,
-                _ => self.loss.gain(self.tables, group, [from, to], sums),
+                // Most of the error lies in leaving, which is the same for all small clusters.
+                _ if size < left
+                    && *leaving.get_or_insert_with(|| exact(NEW))
+                        + affinity
+                        + self.error(group, size, left)
+                        <= best.0 =>
+                {
+                    continue;
+                }
+                _ => exact(to),
             };
             if gain > best.0 {
                 best = (gain, Verdict::Move(to));
             }
         }
-        for &cluster in &clusters[..met] {
-            (pulls[cluster as usize], is_met[cluster as usize]) = (0.0, false);
-        }
+        scratch.clear(met);
         // With a new cluster as its only rival, the margin is measured against the push.
         let is_close = rival > self.close * staying
             || staying < (1.0 - self.close) * self.push(group, from, from);
         if best.1 == Verdict::Stay && is_close { Verdict::Waver } else { best.1 }
     }
 
-    /// The most by which a difference of affinities can miss the gain, among clusters of this size.
+    /// What merging the whole cluster `from` gains at best, however little, and with which.
+    pub fn best_merge(
+        &self,
+        group: &Group,
+        from: u32,
+        scratch: &mut Scratch,
+    ) -> Option<(f64, u32)> {
+        let met = self.gather_pulls(group, from, scratch);
+        let all = scratch.met[..met].iter().chain(&self.fallbacks).copied();
+        let mut others: Vec<_> = all
+            .filter(|&to| to != from && self.brief.limits.counts(self.tables.size(to)))
+            .map(|to| (scratch.pulls[to as usize] - self.push(group, to, from), to))
+            .collect();
+        scratch.clear(met);
+        others.sort_by(|a, b| b.0.total_cmp(&a.0));
+        others.dedup();
+        let exact = |&(_, to): &(f64, u32)| {
+            (self.loss.gain(self.tables, group, [from, to], &mut scratch.sums), to)
+        };
+        others.iter().take(EXACT_MERGES).map(exact).max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     #[inline]
-    fn error(&self, group: &Group, size: u32) -> f64 {
-        let pairs = f64::from(group.items) * f64::from(size);
+    fn allows(&self, group: &Group, from: u32, to: u32) -> bool {
+        self.brief.limits.allow(group.items, [self.tables.size(from), self.tables.size(to)])
+    }
+
+    /// The most by which the affinity to a cluster of this size can miss its part of the gain,
+    /// when the group leaves `left` items behind. For the larger of the two, it covers the whole.
+    #[inline]
+    fn error(&self, group: &Group, size: u32, left: u32) -> f64 {
+        let pairs = f64::from(group.items) * f64::from(size.max(left));
         if pairs >= self.least_room {
             return f64::INFINITY;
         }
-        let of_gradient = 4.0 * pairs * self.all_pulls * (pairs / self.least_room);
-        if !self.suits_vectors(group) {
-            return of_gradient;
+        let mut share = 4.0 * pairs / self.least_room;
+        let mut size = size;
+        if self.suits_vectors(group) {
+            share += (group.shares.len() + 3) as f64 * f64::from(f32::EPSILON);
+            // The pull of its own cluster is rounded with the group still in it.
+            size += if size >= left { group.items } else { 0 };
         }
-        let most_pull = self.all_pulls * self.loss.joining(group.items, size);
-        of_gradient + most_pull * (group.shares.len() + 3) as f64 * f64::from(f32::EPSILON)
+        share * self.all_pulls * self.loss.joining(group.items, size)
     }
 
     /// Whether clusters are few, and each pull is proportional to the items of its share.
@@ -317,38 +284,28 @@ impl<'a> Judge<'a> {
             };
             group.shares.iter().filter_map(tail).filter(|each| !each.1.is_empty())
         };
-        let (small_from, only_met) =
-            (self.too_small_from(group, from, met, scratch), self.are_tails_weak(group, scratch));
+        let needed = self.needed_affinity(group, from, met, scratch);
+        let mut small_from =
+            self.too_small_from(group, group.shares.iter().map(|x| x.0), needed, from);
+        // A cluster that has not been met has only the pull of the tails.
+        let mut unmet_from = self.too_small_from(group, tails().map(|x| x.0.0), needed, from);
+        for (_, tail) in tails().filter(|_| self.brief.is_quick) {
+            unmet_from =
+                tail.get(QUICK_CELLS - HEAD).map_or(unmet_from, |x| x.cluster.min(unmet_from));
+        }
+        small_from = small_from.max(unmet_from);
         let in_heads = met;
         for (share, tail) in tails() {
-            let large = &tail[..tail.partition_point(|cell| cell.cluster < small_from)];
-            let find = |cluster: u32| match tail.binary_search_by_key(&cluster, |cell| cell.cluster)
-            {
-                Ok(at) => &tail[at..=at],
-                Err(_) => &[],
-            };
-            if only_met && large.len() > 8 * in_heads {
-                for index in 0..in_heads {
-                    let cluster = scratch.met[index];
-                    met = self.pull(
-                        if cluster == from { &[] } else { find(cluster) },
-                        share,
-                        from,
-                        met,
-                        scratch,
-                    );
+            let (large, rest) =
+                tail.split_at(tail.partition_point(|cell| cell.cluster < unmet_from));
+            met = self.pull(large, share, from, met, scratch);
+            for index in (0..in_heads).take_while(|_| !rest.is_empty()) {
+                let cluster = scratch.met[index];
+                if cluster >= rest[0].cluster && cluster < small_from && cluster != from {
+                    met = self.pull(Cell::find(rest, cluster), share, from, met, scratch);
                 }
-                met = self.pull(find(from), share, from, met, scratch);
-            } else {
-                met = self.pull(large, share, from, met, scratch);
-                met = self.pull(
-                    if from < small_from { &[] } else { find(from) },
-                    share,
-                    from,
-                    met,
-                    scratch,
-                );
             }
+            met = self.pull(Cell::find(rest, from), share, from, met, scratch);
         }
         met
     }
@@ -370,7 +327,7 @@ impl<'a> Judge<'a> {
         };
         (scratch.pulls[from as usize], scratch.met[0]) = (staying, from);
         let staying = staying - self.push(group, from, from);
-        let least = staying.min(self.close * staying) - self.error(group, self.tables.size(0));
+        let least = staying.min(self.close * staying) - self.error(group, self.tables.size(0), 0);
         let (mut met, items) = (1, f64::from(group.items));
         for (block, pushes) in self.dense_pushes.iter().enumerate() {
             let first = (block * BLOCK) as u32;
@@ -430,30 +387,45 @@ impl<'a> Judge<'a> {
         met
     }
 
-    /// The first cluster that is too small to come close to the best affinity so far.
-    fn too_small_from(&self, group: &Group, from: u32, met: usize, scratch: &Scratch) -> u32 {
-        let strongest = scratch.met[..met]
-            .iter()
-            .copied()
-            .max_by(|&a, &b| scratch.pulls[a as usize].total_cmp(&scratch.pulls[b as usize]));
-        let affinity =
-            |cluster: u32| scratch.pulls[cluster as usize] - self.push(group, cluster, from);
-        let best = strongest.map_or(0.0, affinity).max(affinity(from));
-        let least = self.close * best - 2.0 * self.error(group, self.tables.size(0));
-        let most = |size: u32| self.all_pulls * self.loss.joining(group.items, size);
-        self.tables.sizes.partition_point(|&size| most(size) >= least) as u32
+    /// What a cluster must offer to matter: more than staying, or than a move that surely gains.
+    fn needed_affinity(&self, group: &Group, from: u32, met: usize, scratch: &Scratch) -> f64 {
+        let weight = |run: u32| self.weights[run as usize][0];
+        let pull = |&(run, line, items): &_| {
+            weight(run) * self.loss.joining(items, self.tables.count(line, from) - items)
+        };
+        let staying = group.shares.iter().map(pull).sum::<f64>() - self.push(group, from, from);
+        let left = self.tables.size(from) - group.items;
+        let pull = |cluster: u32| scratch.pulls.get(cluster as usize).copied().unwrap_or(0.0);
+        let strongest =
+            scratch.met[..met].iter().copied().max_by(|&a, &b| pull(a).total_cmp(&pull(b)));
+        let others = strongest
+            .into_iter()
+            .chain([NEW])
+            .filter(|&to| to != from && self.allows(group, from, to));
+        let sure = others.filter_map(|to| {
+            let affinity = pull(to) - self.push(group, to, from);
+            (affinity - staying > self.error(group, self.tables.size(to).max(left), left))
+                .then_some(affinity)
+        });
+        let needed = sure.fold(staying - self.error(group, left, left), f64::max);
+        needed.min(self.close * needed)
     }
 
-    /// Whether a cluster that only the long lines share with a group is worse than a new one.
-    fn are_tails_weak(&self, group: &Group, scratch: &mut Scratch) -> bool {
-        scratch.is_long.fill(false);
-        let long = group.shares.iter().filter(|share| self.tables.cells(share.1).len() > HEAD);
-        long.for_each(|share| scratch.is_long[share.0 as usize] = true);
-        let pulls = self.weights.iter().zip(&scratch.is_long).filter(|each| *each.1);
-        // The gradient is within a tenth of the gain, and the factor covers that.
-        let safety = if self.loss.objective == Objective::Ari { 1.5 } else { 1.0 };
-        let pairs = f64::from(group.items) * f64::from(self.tables.size(0));
-        10.0 * pairs < self.least_room
-            && safety * pulls.map(|each| each.0[0]).sum::<f64>() <= self.complete
+    /// The first cluster that is too small to offer so much, if only these runs pull.
+    fn too_small_from(
+        &self,
+        group: &Group,
+        runs: impl Iterator<Item = u32>,
+        needed: f64,
+        from: u32,
+    ) -> u32 {
+        // A group of several units may have several lines in one run.
+        let pulls = runs.map(|run| self.weights[run as usize][0]).sum::<f64>().min(self.all_pulls);
+        let left = self.tables.size(from) - group.items;
+        let most = |size| {
+            (pulls - self.complete) * self.loss.joining(group.items, size)
+                + self.error(group, size, left)
+        };
+        self.tables.sizes.partition_point(|&size| needed < 0.0 || most(size) > needed) as u32
     }
 }

@@ -5,13 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from partiscore._counting.dispatch import count
 from partiscore._counting.labelled import LabelledTable
-from partiscore._fields.pieces import has_pieces
 from partiscore._inputs.axis import Axis
 from partiscore._inputs.containers import is_array, shape_of
 from partiscore._inputs.contract import no_items_error
@@ -19,6 +19,7 @@ from partiscore._inputs.forms import Array, as_objects, comparable
 from partiscore._inputs.policy import as_labels
 from partiscore._inputs.request import WITH_TABLE, Request
 from partiscore._inputs.values import Mask, kind_of
+from partiscore._objects.pieces import has_pieces
 from partiscore._partiscore import Table
 from partiscore._support.aliases import LabelOrList
 from partiscore._support.errors import ArgumentError, InvalidParameterError
@@ -63,6 +64,11 @@ class Image(NamedTuple):
     axes: tuple[Axis, Axis]
     background: list[Mask]
     void: Mask
+
+    @property
+    def marked(self) -> tuple[Table, list[Mask], Mask]:
+        """As the core takes it."""
+        return self.table, self.background, self.void
 
 
 @dataclass
@@ -114,7 +120,19 @@ def read_images(
     is_several: bool | None = None,
 ) -> Iterator[list[Image]]:
     """For each image, its table against each prediction. A prediction is None beside tables."""
-    sources = {_TRUE: true, **predictions}
+    return map(itemgetter(1), read_entries(true, predictions, options, in_order, is_several))
+
+
+def read_entries(
+    true: Any,
+    predictions: Mapping[str, Any],
+    options: MaskOptions,
+    in_order: bool = False,
+    is_several: bool | None = None,
+    more: Mapping[str, Any] = {},
+) -> Iterator[tuple[Mapping[str, Any], list[Image]]]:
+    """The same, after the image's entry of each source. `more` holds further sources."""
+    sources = {_TRUE: true, **predictions, **more}
     sides = {name: _Side(name) for name in sources}
     is_several = is_data_set(true) if is_several is None else is_several
     total = len(true) if isinstance(true, Sized) and is_several else None
@@ -122,7 +140,7 @@ def read_images(
     with progress_bar(options.progress if is_several else False, total, "image") as report:
         for masks in in_step(sources) if is_several else [sources]:
             own = options._replace(progress=False) if is_several else options
-            yield [_image(masks, name, sides, own, in_order) for name in predictions]
+            yield masks, [_image(masks, name, sides, own, in_order) for name in predictions]
             del masks  # before the next are read
             report(done := done + 1)
     if not done:

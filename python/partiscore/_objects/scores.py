@@ -2,25 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from partiscore._fields.masks import MaskOptions, read_images
+from partiscore._counting.labelled import DROP, KEEP
 from partiscore._inputs.counts import read_scores
-from partiscore._partiscore import Objects
-from partiscore._results.scoreboard import Scoreboard
+from partiscore._inputs.forms import Array
+from partiscore._measures.naming import names_among
+from partiscore._objects.masks import Image, MaskOptions, read_images
+from partiscore._partiscore import Measure, Objects
+from partiscore._results.ranking import GROUP
+from partiscore._results.scoreboard import Scoreboard, stacked
+from partiscore._results.scores import SHARE, Score
 from partiscore._support.aliases import LabelOrList, Labels, LabelsOrTable
 from partiscore._support.keywords import checks_keywords
-from partiscore._support.options import invalid
+from partiscore._support.options import BOOLEAN, invalid
+
+COUNTS = {
+    "tp": Score("higher", (0, np.inf), is_detail=True),
+    **dict.fromkeys(["fp", "fn"], Score("lower", (0, np.inf), is_detail=True)),
+}
+DETECTIONS = [name for name, _ in Objects([]).detections()]
+_OF_PIXELS = {
+    **dict.fromkeys(["vi_split", "vi_merge"], Score("lower", (0, np.inf))),
+    "adapted_rand_error": Score("lower", SHARE),
+}
+OBJECT_MEASURES = [*DETECTIONS, "seg_score", "aggregated_jaccard_score", *_OF_PIXELS]
 
 
 @checks_keywords()
 def match_instances(
     labels_true: LabelsOrTable,
-    labels_pred: Labels | None = None,
+    labels_pred: Labels | Mapping[Any, Labels] | None = None,
+    measures: str | Iterable[str] | None = None,
     *,
+    by_image: bool = False,
     thresholds: Any = None,
     background: LabelOrList = 0,
     void: LabelOrList = None,
@@ -39,6 +57,13 @@ def match_instances(
     labels_true, labels_pred : array-like
         Two masks of one shape, with an id for each object; or two lists of them, a data set, which
         is pooled with its ids kept apart. In place of both, a `Contingency` or an iterable of them.
+        `labels_pred` may also be a dict of several predictions, under their names.
+    measures : list of str or "all", optional
+        The columns to give. Besides the default ones, there are `seg_score`,
+        `aggregated_jaccard_score`, `vi_split`, `vi_merge` and `adapted_rand_error`. The last three
+        leave out the true background, and are means over the images.
+    by_image : bool
+        Score each image apart, under its position in the key column `group`.
     thresholds : float or list of float, optional
         Each above 0 and at most 1. The default is 0.5, 0.55, ..., 0.95.
     background : label, list of labels or None
@@ -54,13 +79,14 @@ def match_instances(
     Returns
     -------
     Scoreboard
-        A row for each `threshold`: `tp`, `fp`, `fn`, `precision`, `recall`, `f1`,
-        `average_precision` (`tp / (tp + fp + fn)`), `mean_matched_iou`, `mean_true_iou` and
-        `panoptic_quality`.
+        A row for each `threshold`, and for each `prediction` of a dict: `tp`, `fp`, `fn`,
+        `precision`, `recall`, `f1`, `average_precision` (`tp / (tp + fp + fn)`),
+        `mean_matched_iou`, `mean_true_iou` and `panoptic_quality`.
 
     See Also
     --------
-    aggregated_jaccard_score, seg_score : One number, without a threshold.
+    object_matches : What became of each object.
+    panoptic_quality : For objects that have classes.
 
     References
     ----------
@@ -75,14 +101,70 @@ def match_instances(
     levels = read_scores([given] if np.isscalar(given) else given, "thresholds").astype(np.float64)
     if not ((levels > 0) & (levels <= 1)).all():
         raise invalid("match_instances", "thresholds", "floats in the range (0.0, 1.0]", thresholds)
-    options = MaskOptions.of("match_instances", background, void, image, progress)
-    objects = _pooled(labels_true, labels_pred, options, levels.tolist())
-    scores = {
-        name: np.array(column, np.int64 if name in ("tp", "fp", "fn") else np.float64)
-        for name, column in objects.detections()
+    function = "match_instances"
+    BOOLEAN.check(function, "by_image", by_image)
+    names = DETECTIONS if measures is None else names_among(measures, OBJECT_MEASURES, function)
+    options = MaskOptions.of(function, background, void, image, progress)
+    keys = _names_of_predictions(labels_pred)
+    sources = {"labels_pred": labels_pred}
+    if keys and isinstance(labels_pred, Mapping):
+        sources = {f"labels_pred[{key!r}]": labels_pred[key] for key in keys}
+    groups: list[list[_Pool]] = []
+    for images in read_images(labels_true, sources, options, "aggregated_jaccard_score" in names):
+        if by_image or not groups:
+            groups.append([_Pool(levels, names) for _ in sources])
+        for pool, each in zip(groups[-1], images, strict=True):
+            pool.add(each)
+    boards = [_board(pools, levels, names, by_image) for pools in zip(*groups, strict=True)]
+    return stacked(boards, "prediction", keys) if keys else boards[0]
+
+
+def _names_of_predictions(pred: object) -> list[Any]:
+    """None, unless this is a dict of masks or of data sets, and not one of labels."""
+    if not isinstance(pred, Mapping):
+        return []
+    first = next(iter(pred.values()), None)
+    return list(pred) if isinstance(first, Iterable) and not isinstance(first, (str, bytes)) else []
+
+
+class _Pool:
+    """The scores of some images."""
+
+    def __init__(self, levels: Array, names: Sequence[str]) -> None:
+        self._objects, self._wants_pixels = Objects(levels.tolist()), _OF_PIXELS.keys() & names
+        self._of_pixels: list[list[float]] = []
+
+    def add(self, image: Image) -> None:
+        self._objects.add(image.marked)
+        if self._wants_pixels and not (outside := image.background[0] | image.void).all():
+            rows, cols = np.where(outside, DROP, KEEP), np.full(len(image.axes[1]), KEEP)
+            table = image.table.edit(rows.astype(np.uint8), cols.astype(np.uint8))[0]
+            *_, merge, split = table.entropies(2)
+            self._of_pixels.append([split, merge, 1 - table.score(Measure("pair_f_score"))])
+
+    def scores(self) -> dict[str, Any]:
+        """Each is a number, or one for each threshold."""
+        means = np.mean(self._of_pixels, 0) if self._of_pixels else np.full(len(_OF_PIXELS), np.nan)
+        return {
+            **dict(self._objects.detections()),
+            "seg_score": self._objects.seg(),
+            "aggregated_jaccard_score": self._objects.aggregated_jaccard(),
+            **dict(zip(_OF_PIXELS, means, strict=True)),
+        }
+
+
+def _board(pools: Sequence[_Pool], levels: Array, names: list[str], by_image: bool) -> Scoreboard:
+    keys = {GROUP: np.arange(len(pools)).repeat(levels.size)} if by_image else {}
+    keys["threshold"] = np.tile(levels, len(pools))
+    found = [pool.scores() for pool in pools]
+    columns = {
+        name: np.array([np.broadcast_to(each[name], levels.size) for each in found])
+        .astype(np.int64 if name in COUNTS else float)
+        .ravel()
+        for name in names
     }
-    better = {name: "lower" if name in ("fp", "fn") else "higher" for name in scores}
-    return Scoreboard({"threshold": levels, **scores}, better)
+    scores = {name: (COUNTS | _OF_PIXELS).get(name, Score("higher", SHARE)) for name in names}
+    return Scoreboard({**keys, **columns}, scores, list(keys), is_ranked=False)
 
 
 @checks_keywords()
@@ -191,10 +273,9 @@ def _pooled(
     true: Any,
     pred: Any,
     options: MaskOptions,
-    thresholds: Sequence[float] = (),
     in_order: bool = False,
 ) -> Objects:
-    objects = Objects(thresholds)
+    objects = Objects([])
     for (image,) in read_images(true, {"labels_pred": pred}, options, in_order):
-        objects.add(image.table, image.background, image.void)
+        objects.add(image.marked)
     return objects

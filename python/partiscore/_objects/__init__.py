@@ -1,0 +1,1 @@
+"""The objects of masks: their scores, their errors and their classes."""
