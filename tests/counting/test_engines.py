@@ -155,12 +155,13 @@ def test_each_option_in_every_engine(load, options):
     assert_every_call(table, load(table), options, has_cells="sample_weight" in options)
 
 
-def test_names_stay_names(load):
+def test_names_stay_names(named_engine, load):
     names = ['it\'s "a.b"; DROP TABLE x --', "^n$ `*`", "size"]
-    table = pa.table([*noisy_pair(50, 4), [[0]] * 50], names)
+    table = pa.table([*noisy_pair(50, 4), [0 if named_engine[0] == "sqlite" else [0]] * 50], names)
     assert_same(partial(ps.compare, *names[:2], ["ari"]), table, frame := load(table))
-    with pytest.raises(TypeError, match="labels_pred holds List"):
-        ps.compare(names[0], "size", data=frame)
+    if named_engine[0] != "sqlite":  # which has no lists
+        with pytest.raises(TypeError, match="labels_pred holds List"):
+            ps.compare(names[0], "size", data=frame)
     with pytest.raises(ValueError, match="did you mean 'size'"):
         ps.compare(names[0], "sise", data=frame)
 

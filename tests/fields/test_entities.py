@@ -1,4 +1,4 @@
-"""Entities, with a whole truth or a sampled one."""
+"""Entities against a whole truth."""
 
 import numpy as np
 import pandas as pd
@@ -60,54 +60,12 @@ def test_mentions_as_spans_and_named_entities():
     assert ps.compare_entities(true, [[(8, 9)], [(5, 6), (0, 1)]])["f"].tolist() == [1] * 7
 
 
-@pytest.mark.parametrize("sampling", ["uniform", "size"])
-@pytest.mark.parametrize("seed", range(10))
-def test_estimates_and_their_jackknife(sampling, seed):
-    true, pred = noisy_pair(120, 30, seed)
-    known = [label if label < 12 else None for label in true.tolist()]
-    clusters = np.where(pred == 1, -1 - np.arange(120), pred)
-    known_apart = [-1 - i if label == 2 else label for i, label in enumerate(known)]
-    board = ps.estimate_from_sample(known, pred, sampling=sampling, noise_pred=1, noise_true=2)
-    assert board["estimate"] == approx(
-        oracle.sampled_entity_scores(known_apart, clusters, sampling), abs=1e-12
-    )
-    entities = list(set(known_apart) - {None})
-    for row in range(4):
-
-        def score(kept, _, row=row):
-            labels = [label if label in kept else None for label in known_apart]
-            return float(oracle.sampled_entity_scores(labels, clusters, sampling)[row])
-
-        full = oracle.jackknife_interval(score, entities, entities)
-        floor = 2 / len(entities) / (len(entities) - 1)
-        reach = (full.high - full.estimate) * full.se / np.hypot(full.se, floor)
-        bounds = np.clip([full.estimate - reach, full.estimate + reach], 0, 1)
-        assert [board["low"][row], board["high"][row]] == approx(bounds, abs=1e-12)
-    marked = np.where(true < 12, true, -1)
-    assert ps.estimate_from_sample(marked, pred, ignore_true=-1) == ps.estimate_from_sample(
-        known, pred
-    )
-
-
-SAMPLE = {i: i // 2 for i in range(12)}
-
-
-def test_a_false_merge_with_an_unsampled_record_shows():
-    with pytest.warns(RuntimeWarning, match="pair_recall"):
-        board = ps.estimate_from_sample(SAMPLE, {**SAMPLE, 12: 0, 13: 0, 14: None})
-    assert board["estimate"][:2].tolist() == [0.75, 1]
-
-
 @pytest.mark.parametrize(
     ("call", "words"),
     [
         (lambda: ps.compare_entities([[1, 2], [2]], [[1]]), "repeated id 2.*compare_covers"),
         (lambda: ps.compare_entities([], []), "neither side"),
         (lambda: ps.compare_entities([0], [0], sample_weight=[0.5]), "whole weights"),
-        (lambda: ps.estimate_from_sample(SAMPLE, {0: 0, 99: 0}), "misses 11 of the sampled"),
-        (lambda: ps.estimate_from_sample({0: 0}, SAMPLE), "at least 5 sampled"),
-        (lambda: ps.estimate_from_sample(SAMPLE, SAMPLE, sampling="record"), "'sampling'"),
-        (lambda: ps.estimate_from_sample(SAMPLE, SAMPLE, missing_true="drop"), "no missing_true"),
     ],
 )
 def test_errors_name_the_cause(call, words):

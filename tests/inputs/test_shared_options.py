@@ -4,6 +4,7 @@ Each option is checked against the same call on labels that were edited by hand.
 """
 
 import inspect
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -53,12 +54,20 @@ def from_counts(true, pred, items, sample_weight=None, **options):
     return ps.compare(ps.Contingency.from_counts(true, pred, counts, **options))
 
 
+def in_order(values):
+    return np.array(values.sort_index() if isinstance(values, pd.Series) else values)
+
+
+def rates(old, new, **options):
+    summary = ps.cluster_changes(old, new, **options).summary
+    return [summary[key] for key in ("n_shared", "split_rate", "merge_rate")]
+
+
 def of_ordinary_items(call):
     """A value for each item, of those that no option touches."""
 
     def values(true, pred, items, **options):
-        found = call(true, pred, **options)
-        found = np.array(found.sort_index() if isinstance(found, pd.Series) else found)
+        found = in_order(call(true, pred, **options))
         first = np.unique(items, return_index=True)[1]
         return found[first[(TRUE[items[first]] != SPECIAL) & (PRED[items[first]] != SPECIAL)]]
 
@@ -82,16 +91,16 @@ def of_runs(call):
 
 def consensus(true, pred, items, **options):
     """The size of each item's cluster, for the items that no option touches."""
-    labels = ps.consensus_labels([pred, pred], **options)[PRED[items] != SPECIAL]
+    labels = in_order(ps.consensus_labels([pred, pred], **options))[PRED[items] != SPECIAL]
     return np.bincount(labels)[labels]
 
 
 def stability(true, pred, items, **options):
-    return ps.cluster_stability(TRUE[items] // 2, [pred], **options)["jaccard"]
+    return ps.cluster_stability(true // 2, [pred], **options)["jaccard"]
 
 
 def item_stability(true, pred, items, **options):
-    return ps.item_stability(TRUE[items] // 2, [pred], **options)[PRED[items] != SPECIAL]
+    return in_order(ps.item_stability(true // 2, [pred], **options))[PRED[items] != SPECIAL]
 
 
 def settings(true, pred, **options):
@@ -119,7 +128,7 @@ CALLS = {
     "item_agreement": (of_ordinary_items(ps.item_agreement), BOTH),
     # Here a label that is not sampled is missing, and neither option has the shared meaning.
     "estimate_from_sample": (
-        plain(ps.estimate_from_sample),
+        plain(partial(ps.estimate_from_sample, sampling="uniform")),
         "noise_true missing_pred ignore_pred noise_pred align sample_weight progress",
     ),
     "relabel": (of_ordinary_items(lambda *x, **y: is_right(ps.relabel(*x, **y))), BOTH),
@@ -128,17 +137,30 @@ CALLS = {
     "dendrogram_purity_score": (purity, TRUTH),
     "pairwise_scores": (
         of_runs(lambda *x, **y: ps.pairwise_scores(*x, **y)[0, 1]),
-        "missing noise ignore progress",
+        "missing noise ignore align progress",
     ),
-    "consensus_index": (of_runs(ps.consensus_index), "missing noise ignore progress"),
-    "consensus_labels": (consensus, "noise ignore progress"),
-    "cluster_stability": (stability, "noise ignore progress"),
-    "item_stability": (item_stability, "noise ignore progress"),
+    "consensus_index": (of_runs(ps.consensus_index), "missing noise ignore align progress"),
+    "consensus_labels": (consensus, "noise ignore align progress"),
+    "cluster_stability": (stability, "noise ignore align progress"),
+    "item_stability": (item_stability, "noise ignore align progress"),
     "compare_settings": (plain(settings), f"{BOTH} progress"),
     "compare_memberships": (memberships, "noise progress"),
     "select_n_clusters": (of_runs(selection), "noise ignore progress"),
     "match_instances": (plain(ps.match_instances), "background progress"),
     "aggregated_jaccard_score": (plain(ps.aggregated_jaccard_score), "background progress"),
+    "object_matches": (
+        plain(lambda *x, **y: ps.object_matches(*x, **y).true["iou"]),
+        "background progress",
+    ),
+    "panoptic_quality": (
+        plain(lambda t, p, **y: ps.panoptic_quality(t, p, t * 0, p * 0, **y)),
+        "background progress",
+    ),
+    "cluster_changes": (plain(rates), "noise ignore align"),
+    "sample_changes": (
+        plain(lambda *x, **y: abs(ps.sample_changes(*x, 1, **y)["weight"])),
+        "noise ignore align",
+    ),
     "seg_score": (plain(ps.seg_score), "background progress"),
 }
 
@@ -207,7 +229,7 @@ def test_an_option_means_the_same_in_every_call(name, option):
     call, own = CALLS[name]
     # A call that reads only one side's labels names its option without the side.
     side = "_true" if "missing_true" in own and "_pred" not in own and option == "missing" else ""
-    side = "_pred" if name in OF_ONE_RUN and option != "progress" else side
+    side = "_pred" if name in OF_ONE_RUN and option not in ("progress", "align") else side
     for labels, given, same in cases(option + side):
         options = {option: given[option + side]}
         if same is None:
@@ -224,4 +246,55 @@ def test_no_call_that_has_a_shared_option_is_left_out():
         public = getattr(ps, name)
         if inspect.isfunction(public) or public is ps.Contingency:
             own = shared & set(inspect.signature(public).parameters)
+            own -= {"missing"} if name == "compare_memberships" else set()  # rows of NaN
             assert own - {"options"} <= set(CALLS[name][1].split()) if own else name not in CALLS
+
+
+FRAME = pd.DataFrame({"t": TRUE, "p": PRED, "q": PRED // 2})
+TREE, PAIRS = linkage(2.0 ** ITEMS[:, None], "single"), chain(ITEMS)
+WITH_COLUMNS = {
+    **dict.fromkeys(
+        [*MEASURES, "compare", "compare_entities", "confidence_interval", "relabel"],
+        lambda t, p, q: [t, p],
+    ),
+    **dict.fromkeys(
+        ["item_agreement", "Contingency", "cluster_changes", "compare_memberships"],
+        lambda t, p, q: [t, p],
+    ),
+    **dict.fromkeys(
+        ["best_matching", "entropies", "pair_counts", "expected_mutual_information_bounds"],
+        lambda t, p, q: [t, p],
+    ),
+    **dict.fromkeys(
+        ["compare_many", "cluster_stability", "item_stability"], lambda t, p, q: [t, [p, q]]
+    ),
+    **dict.fromkeys(
+        ["pairwise_scores", "consensus_index", "consensus_labels"], lambda t, p, q: [[t, p, q]]
+    ),
+    **dict.fromkeys(["compare_cuts", "dendrogram_purity_score"], lambda t, p, q: [t, TREE]),
+    "compare_thresholds": lambda t, p, q: [t, *PAIRS],
+    "compare_settings": lambda t, p, q: [{"one": [p, q]}, t],
+    "estimate_from_sample": lambda t, p, q: [t, p],
+    "sample_changes": lambda t, p, q: [t, p, 9],
+    "entropy": lambda t, p, q: [t],
+}
+NEEDED = {"estimate_from_sample": {"sampling": "uniform"}, "sample_changes": {"random_state": 0}}
+TAKE_NO_COLUMNS = """
+    match_instances object_matches panoptic_quality aggregated_jaccard_score seg_score
+    compare_covers select_n_clusters labels_from_pairs estimate_change list_measures make_scorer
+    patch_sklearn unpatch_sklearn get_num_threads set_num_threads show_versions
+"""
+
+
+def test_every_call_that_reads_columns_takes_them_by_name():
+    from sklearn import metrics
+
+    calls = {name for name in ps.__all__ if inspect.isfunction(getattr(ps, name))} | {"Contingency"}
+    # The drop-in functions keep the signatures of scikit-learn.
+    for name in calls - set(TAKE_NO_COLUMNS.split()) - set(dir(metrics.cluster)) | {"entropy"}:
+        call, options = getattr(ps, name), NEEDED.get(name, {})
+        found = call(*WITH_COLUMNS[name](*FRAME), data=FRAME, **options)
+        expected = call(*WITH_COLUMNS[name](FRAME["t"], FRAME["p"], FRAME["q"]), **options)
+        if name == "compare_many":
+            found, expected = (x["ari"] for x in (found, expected))
+        assert repr(found) == repr(expected), name

@@ -25,6 +25,8 @@ def test_the_public_names():
         dendrogram_purity_score CoverReport aggregated_jaccard_score compare_covers compare_entities
         estimate_from_sample match_instances seg_score item_agreement relabel make_scorer
         cluster_stability consensus_labels item_stability compare_settings compare_memberships
+        Changes cluster_changes estimate_change sample_changes ObjectMatches object_matches
+        panoptic_quality
         labels_from_pairs select_n_clusters set_num_threads show_versions unpatch_sklearn
     """
     public = {name for name in dir(ps) if name[0] != "_"} - {"plot", "study"}
@@ -33,6 +35,7 @@ def test_the_public_names():
         "consensus",
         "contingency",
         "flow",
+        "objects",
         "scores",
         "similarity",
         "stability",

@@ -158,3 +158,83 @@ def matches_with_void(
     matched = {p: iou for (_, p), iou in ious.items() if iou >= threshold}
     false = [p for p, y in preds.items() if p not in matched and 2 * len(y & hidden) <= len(y)]
     return len(matched), len(false), len(trues) - len(matched), sum(matched.values())
+
+
+def object_outcomes(
+    own: Labels, other: Labels, threshold: float, words: str
+) -> dict[Hashable, str]:
+    """For a threshold above 0.5 and a background of 0. `words` are the three kinds of error."""
+    several, shared_host, nothing = words.split()
+    ours, theirs = ({k: x for k, x in members(side).items() if k} for side in (own, other))
+
+    def lies_in(part: set[int], whole: set[int]) -> bool:
+        return len(part & whole) > len(part - whole)
+
+    found = {}
+    for label, pixels in ours.items():
+        hosts = [y for y in theirs.values() if lies_in(pixels, y)]
+        if any(len(pixels & y) / len(pixels | y) >= threshold for y in theirs.values()):
+            found[label] = "matched"
+        elif sum(lies_in(y, pixels) for y in theirs.values()) >= 2:
+            found[label] = several
+        elif hosts and sum(lies_in(x, hosts[0]) for x in ours.values()) >= 2:
+            found[label] = shared_host
+        else:
+            found[label] = nothing
+    return found
+
+
+def panoptic_counts(
+    true: Labels, pred: Labels, classes: Any, crowds: Labels
+) -> dict[Hashable, Any]:
+    """tp, fp, fn and the total IoU of each class, where a true 0 is void."""
+    trues, preds = members(true), members(pred)
+    void, found = trues.pop(0, set()), {}
+    for t in trues.keys() - set(crowds):
+        found.setdefault(classes[0][t], np.zeros(4))[2] += 1
+    for p in preds.keys() - {0}:
+        kin = {t: x for t, x in trues.items() if classes[0][t] == classes[1][p]}
+        ious = [
+            len(x & preds[p]) / len(x | (preds[p] - void))
+            for t, x in kin.items()
+            if t not in crowds
+        ]
+        excusing = void.union(*(kin[t] for t in kin if t in crowds))
+        if max(ious, default=0) > 0.5:
+            found[classes[1][p]] += [1, 0, -1, max(ious)]
+        elif len(preds[p] & excusing) <= len(preds[p] - excusing):
+            found.setdefault(classes[1][p], np.zeros(4))[1] += 1
+    return found
+
+
+# Two releases
+
+
+def carried_ids(old: Labels, new: Labels, first_id: int) -> dict[Hashable, Hashable]:
+    cells, ids = Counter(shared(old, new)), {}
+
+    def largest_part(side: int, label: Hashable) -> Any:
+        own = [cell for cell in cells if cell[side] == label]
+        return min(own, key=lambda cell: (-cells[cell], cell[1 - side]), default=None)
+
+    for label in sorted(members(new)):
+        cell = largest_part(1, label)
+        keeps = cell is not None and largest_part(0, cell[0]) == cell
+        ids[label], first_id = (cell[0], first_id) if keeps else (first_id, first_id + 1)
+    return ids
+
+
+def cluster_events(own: Labels, other: Labels, words: str) -> dict[Hashable, str]:
+    """`words` are those for no partner, for one that is shared, and for several to itself."""
+    none, shares, gathers = words.split()
+    cells, ours, theirs, found = set(shared(own, other)), members(own), members(other), {}
+    for label in sorted(ours):
+        met = [y for x, y in cells if x == label]
+        has_rivals = any(x != label and y in met for x, y in cells)
+        if len(met) == 1 and not has_rivals:
+            found[label] = "unchanged" if ours[label] == theirs[met[0]] else "resized"
+        else:
+            found[label] = {0: none, 1: shares}.get(
+                len(met), "regrouped" if has_rivals else gathers
+            )
+    return found

@@ -194,3 +194,111 @@ def test_no_item_of_seventy_large_clusters_gains_by_a_move(measure):
     for item, neighbour in zip(order[:-60:20], order[60::20], strict=True):
         moved = np.where(np.arange(n) == item, labels[neighbour], labels)
         assert loss_of(moved, runs, measure) >= loss - 1e-12
+
+
+def is_allowed(labels, n_clusters, min_size, has_noise):
+    sizes = [len(x) for x in definitions.members(labels).values() if len(x) > has_noise]
+    return min(sizes, default=min_size) >= min_size and n_clusters in (None, len(sizes))
+
+
+@pytest.mark.parametrize("measure", ["ari", "vi"])
+def test_under_limits_no_allowed_move_or_merge_is_better(measure, thorough):
+    for seed in range(3000 if thorough else 150):
+        rng, (runs, options) = np.random.default_rng(seed), seeded_runs(seed, 6 + seed % 10)
+        is_seen = [set(own) != {None} for own in zip(*runs, strict=True)]
+        runs = [[x for x, seen in zip(run, is_seen, strict=True) if seen] for run in runs]
+        n_clusters, min_size = rng.choice([None, 1, 2, 3, 4]), int(rng.integers(1, 4))
+        limits = {"n_clusters": n_clusters, "min_size": min_size}
+        if (n_clusters or (not options)) * max(min_size, 1 + bool(options)) > len(runs[0]):
+            with pytest.raises(ValueError, match="ask for less"):
+                ps.consensus_labels(runs, **limits, **options)
+            continue
+        labels = definitions.apart(
+            ps.consensus_labels(runs, measure=measure, **limits, **options).tolist(), -1
+        )
+        assert is_allowed(labels, n_clusters, min_size, bool(options))
+        runs = [definitions.apart(run, -1) for run in runs]
+        rivals = [
+            x
+            for x in definitions.neighbours(labels)
+            if is_allowed(x, n_clusters, min_size, bool(options))
+        ]
+        loss = definitions.loss(labels, runs, measure)
+        assert all(definitions.loss(each, runs, measure) >= loss - 1e-12 for each in rivals), seed
+
+
+@pytest.mark.parametrize("noise", [[], -1])
+@pytest.mark.parametrize(
+    ("n_clusters", "min_size"), [(3, 1), (None, 150), (40, 20), (1400, 2), (10, 300)]
+)
+def test_limits_are_met_on_many_items(n_clusters, min_size, noise):
+    true = np.random.default_rng(0).geometric(0.2, 3000)
+    runs = [np.where(np.random.default_rng(i).random(3000) < 0.1, -1, true) for i in range(6)]
+    labels = ps.consensus_labels(runs, n_clusters=n_clusters, min_size=min_size, noise=noise)
+    assert is_allowed(definitions.apart(labels.tolist(), -1), n_clusters, min_size, noise == -1)
+
+
+@pytest.mark.parametrize("measure", ["ari", "vi"])
+@pytest.mark.parametrize("noise", [[], -1])
+def test_lines_of_thousands_of_clusters_hide_no_move(measure, noise):
+    """The last pass must read what the quick ones skip."""
+    rng, n = np.random.default_rng(1), 6000
+    true = rng.integers(0, 4 if noise else n // 3, n)
+    runs = [
+        np.where(
+            rng.random(n) < 0.45, -1, np.where(rng.random(n) < 0.3, rng.permutation(true), true)
+        )
+        for _ in range(5)
+    ]
+    labels = ps.consensus_labels(runs, measure=measure, noise=noise)
+    labels = np.where(labels < 0, n + np.arange(n), labels)
+    runs = [np.where(run < 0, -1 if noise else n, run) for run in runs]
+    loss, sizes = loss_of(labels, runs, measure), np.bincount(labels)
+    for item in np.argsort(sizes[labels] + rng.random(n))[:60]:
+        votes = sum((run == run[item]) & (run >= 0) for run in runs) * (labels != labels[item])
+        for other in np.argsort(sizes[labels] / n - votes)[:3]:
+            assert (
+                loss_of(np.where(np.arange(n) == item, labels[other], labels), runs, measure)
+                >= loss - 2e-12
+            )
+
+
+def test_thousands_of_runs():
+    rng, true = np.random.default_rng(0), np.arange(50) % 5
+    runs = list(np.where(rng.random((3000, 50)) < 0.4, rng.integers(0, 5, (3000, 50)), true))
+    assert ps.consensus_labels(runs).tolist() == true.tolist()
+
+
+def test_the_commands_limits_and_lone_items(tmp_path):
+    runs = [[0, 0, 0, 1, 1, 1, 2, 2, -1]] * 2
+    files = {"a.csv": lines(*runs, header="ab")}
+    found = rows(
+        command(
+            tmp_path,
+            files,
+            "consensus",
+            "a.csv",
+            "--pred",
+            "*",
+            "--noise-pred",
+            -1,
+            "--min-size",
+            3,
+        )
+    )
+    assert [row["consensus"] for row in found] == [0, 0, 0, 1, 1, 1, -1, -1, -1]
+    found = rows(
+        command(
+            tmp_path,
+            files,
+            "consensus",
+            "a.csv",
+            "--pred",
+            "*",
+            "--noise-pred",
+            "",
+            "--n-clusters",
+            2,
+        )
+    )
+    assert {row["consensus"] for row in found} == {0, 1}

@@ -90,9 +90,11 @@ def encode_each(columns: Columns) -> list[Encoded]:
             check_labels(axis, (treatments == KEEP) & ~axis.missing, name, policy)
         if len(axis) <= 2 and not columns.request.is_image:
             check_one_hot(columns.request.sources[name], None, name, is_mask=False)
-        each.set_treatments(treatments)
-        encoded[name], dropped[name] = Encoded(each, axis, treatments), keys[treatments == DROP]
-        if policy.missing == "raise" and axis.missing.any():
+        encoded[name] = Encoded(each, axis, treatments)
+        if np.count_nonzero(treatments):
+            each.set_treatments(treatments)
+            dropped[name] = keys[treatments == DROP]
+        if policy.missing == "raise" and np.count_nonzero(axis.missing):
             unsettled.append(name)
     check_tuples({name: x.axis for name, x in encoded.items()}, columns.n_items)
     for name in unsettled:

@@ -13,7 +13,7 @@ from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, LabelledTable,
 from partiscore._counting.sums import distinct
 from partiscore._inputs.axis import Axis
 from partiscore._inputs.columns import Columns
-from partiscore._inputs.contract import check_finite, check_labels
+from partiscore._inputs.contract import SHORT_AXIS, check_finite, check_labels, check_one_hot
 from partiscore._inputs.counts import blaming
 from partiscore._inputs.labels import Keys, from_array
 from partiscore._inputs.policy import Policy
@@ -63,14 +63,18 @@ def count_columns(columns: Columns) -> Iterator[Batch]:
 
 
 def count_plain(true: object, pred: object) -> LabelledTable | None:
-    """The table of two short 1-D integer arrays, which take less time to count than to check."""
-    if type(true) is not np.ndarray or type(pred) is not np.ndarray:
+    """The table of two short integer arrays, which take less time to count than to check."""
+    if type(true) is not np.ndarray or type(pred) is not np.ndarray or true.shape != pred.shape:
         return None
     are_integers = true.dtype.kind in "iu" and pred.dtype.kind in "iu"
-    if not (are_integers and true.shape == pred.shape == (true.size,) and true.size <= _SHORT):
+    is_plain = true.ndim == 1 or min(true.shape, default=0) > max(SHORT_AXIS)
+    if not (are_integers and is_plain and true.size <= _SHORT):
         return None
-    rows, cols = from_array(true), from_array(pred)
+    rows, cols = from_array(true.reshape(-1)), from_array(pred.reshape(-1))
     table, keys = _partiscore.count(rows.column, cols.column, None, keep=True)
+    for name, source, own in (("labels_true", true, keys[0]), ("labels_pred", pred, keys[1])):
+        if own.size <= 2:
+            check_one_hot(source, None, name, is_mask=False)
     return LabelledTable(table, (Axis.of(rows, keys[0]), Axis.of(cols, keys[1])))
 
 

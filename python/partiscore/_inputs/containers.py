@@ -55,6 +55,8 @@ def _reads(accepts: Callable[[object], bool]) -> Callable[[Reader], Reader]:
 
 def read(source: object, name: str) -> Read:
     """The labels in row-major order, and their shape."""
+    if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iu":
+        return from_array(source), source.shape  # a consensus may have thousands of these
     refuse_engine(source, name)
     if is_frame(source):
         way_out = "pick one of its columns or, if they hold probabilities, use compare_memberships"

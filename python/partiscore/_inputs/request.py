@@ -141,6 +141,8 @@ def _looked_up(request: Request, frame: Frame, function: str) -> Request:
 
 def _recognised(request: Request) -> Request:
     """With each clustering as labels or as groups, and with the way to pair the items."""
+    if all(type(x) is np.ndarray and x.ndim == 1 for x in request.sources.values()):
+        return request
     given = {name: x for name, x in request.sources.items() if name != request.weights_name}
     found = {name: _recognise(x, name, request.is_like_sklearn) for name, x in given.items()}
     if request.is_like_sklearn:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import functools
 import math
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
@@ -90,14 +91,20 @@ def _survives(array: Array, common: np.dtype[Any]) -> bool:
 def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
     """Which of the values equal one of the wanted labels, once those are cast to their type."""
     if values.dtype.kind in "biuf":
-        held = held_by(values.dtype, with_casts(wanted, {Number}))
-        return np.isin(values, np.array(held, dtype=values.dtype))
+        held = _numbers_for(values.dtype, *wanted)
+        return np.asarray(values == held[0]) if held.size == 1 else np.isin(values, held)
     labels = as_objects(values)
     if not (types := set(map(type, labels))) <= PLAIN_TYPES:
         labels = object_array(list(map(comparable, labels)))
         types = set(map(type, labels))
     chosen = {*wanted, *with_casts(wanted, set(map(kind_of, types)))}
     return np.fromiter(map(chosen.__contains__, labels), bool, values.size)
+
+
+@functools.lru_cache(maxsize=32, typed=True)
+def _numbers_for(dtype: np.dtype[Any], *wanted: Any) -> Array:
+    """Each run of a consensus, and each image of a data set, asks the same."""
+    return np.unique(np.array(held_by(dtype, with_casts(wanted, {Number})), dtype))
 
 
 def with_casts(labels: Sequence[Any], kinds: Collection[type] = ()) -> list[Any]:

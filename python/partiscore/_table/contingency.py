@@ -30,6 +30,9 @@ from partiscore._table.storage import from_state, to_state
 
 _MOST_SHOWN_LINES = 30
 
+_DEFAULTS = {"missing": "raise", "image": False}
+"""Of the options whose default is not None."""
+
 
 class CellCounts(NamedTuple):
     """The true label, the predicted label and the count of each non-zero cell."""
@@ -116,7 +119,9 @@ class Contingency:
             image=image,
         )
         settings = {**options, "progress": progress, "data": data}
-        self._hold(count_two(labels_true, labels_pred, settings))
+        is_plain = all(value is _DEFAULTS.get(name) for name, value in settings.items())
+        counted = count_plain(labels_true, labels_pred) if is_plain else None
+        self._hold(counted or count_two(labels_true, labels_pred, settings))
 
     @classmethod
     @checks_keywords(Options)

@@ -96,7 +96,8 @@ def run(arguments: Arguments) -> Outcome:
         for x in test.failures(shown, key)
     ]
     shapes = [" x ".join(map(str, shape)) for shape in sorted(masks.shapes)]
-    what_was_read = f"read {counted(len(masks.places), 'image')} of {' to '.join(dict.fromkeys([shapes[0], shapes[-1]]))} pixels"
+    sizes = " to ".join(dict.fromkeys([shapes[0], shapes[-1]]))
+    what_was_read = f"read {counted(len(masks.places), 'image')} of {sizes} pixels"
     if masks.n_dropped:
         what_was_read += f"; {counted(masks.n_dropped, 'predicted file')} without a truth left out"
     if arguments.write_true or arguments.write_pred:

@@ -49,16 +49,17 @@ pub fn count<'py>(
     Ok((table.into(), keys.map(|keys| keys.into_pyarray(py))))
 }
 
-/// The table of a flat matrix, and the position of each of its rows and columns.
+/// The table of a flat matrix, and the position of each of its rows and columns, if its counts
+/// are small and whole.
 #[pyfunction]
 pub fn count_matrix<'py>(
     py: Python<'py>,
     entries: WeightArray,
     shape: [usize; 2],
-) -> PyResult<(Table, [Vector<'py, u32>; 2])> {
+) -> PyResult<Option<(Table, [Vector<'py, u32>; 2])>> {
     let entries = entries.view();
-    let (table, lines) = run(py, |runner| table::Table::from_matrix(entries, shape, runner))?;
-    Ok((table.into(), lines.map(|lines| lines.into_pyarray(py))))
+    let found = run(py, |runner| table::Table::from_matrix(entries, shape, runner))?;
+    Ok(found.map(|(table, lines)| (table.into(), lines.map(|lines| lines.into_pyarray(py)))))
 }
 
 /// The sum of tables, given the keys of all their rows and of all their columns. A line whose key
@@ -152,8 +153,8 @@ impl Table {
     }
 
     /// The cells that are stored, in which a line of singletons is one line.
-    fn stored(&self, py: Python) -> PyResult<usize> {
-        run(py, |runner| Ok(self.table.cells(runner)?.counts.len()))
+    fn stored(&self) -> usize {
+        self.table.stored()
     }
 
     #[getter]

@@ -14,8 +14,9 @@ pub(super) fn telling_additions(
 ) -> Result<Vec<Loss>> {
     let (cells, shape) = (table.cells(runner)?, table.profile(runner)?.shape);
     let [rows, cols] = Side::BOTH.map(|side| table.sums(side).len() as u32);
-    let mut squares = table.zeroed_lines()?;
+    let (mut squares, [mut partners, _]) = (table.zeroed_lines()?, table.zeroed_lines()?);
     table.for_each_entry(runner, |cell| {
+        partners[cell.lines[0] as usize] += cell.copies * cell.count.powi(2) * cell.sizes[1];
         let square = cell.copies * cell.count * cell.count;
         (0..2).for_each(|side| squares[side][cell.lines[side] as usize] += square);
     })?;
@@ -23,7 +24,7 @@ pub(super) fn telling_additions(
         if table.is_singletons(side, line) { 1 } else { table.sum(side, line) as i64 }
     };
     let square = |side: Side, line: u32| squares[side as usize][line as usize].to_bits();
-    let of_row = |&row: &u32| (size(Side::True, row), square(Side::True, row));
+    let of_row = |&row: &u32| (size(Side::True, row), square(Side::True, row), partners[row as usize].to_bits());
     let mut additions = Vec::new();
     let mut add = |cell, lines| additions.push(Loss { cell, lines, items: -1.0 });
     for row in [(0..rows).max_by_key(of_row), (0..rows).min_by_key(of_row)].into_iter().flatten() {

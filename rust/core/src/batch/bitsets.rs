@@ -8,14 +8,12 @@ use crate::{Result, Runner, memory};
 /// Past this many, a byte for each item is counted as fast.
 const MOST_CLUSTERS: usize = 8;
 
-/// A small table, with its empty cells.
-pub(super) type Counts = [[u64; MOST_CLUSTERS]; MOST_CLUSTERS];
-
 pub(super) struct Bitsets<'a> {
     pub labeling: &'a EncodedLabels,
     /// The members of every cluster but the last, whose cells follow from the sizes.
     members: Vec<Vec<u64>>,
     pub sizes: Vec<u64>,
+    pub items: usize,
 }
 
 impl<'a> Bitsets<'a> {
@@ -41,37 +39,37 @@ impl<'a> Bitsets<'a> {
             members.push(bits);
         }
         sizes.push(codes.len() as u64 - sizes.iter().sum::<u64>());
-        Ok(Some(Self { labeling, members, sizes }))
+        Ok(Some(Self { labeling, members, sizes, items: codes.len() }))
     }
 
-    /// The two must have the same items.
-    pub fn counts(&self, other: &Self, level: Level) -> Counts {
-        let (mut counts, [last_row, last_col]) =
-            (Counts::default(), [self, other].map(|x| x.members.len()));
-        counts[last_row][..=last_col].copy_from_slice(&other.sizes);
+    /// Visits the lines and the count of every cell, empty or not. The two have the same items.
+    #[inline(always)]
+    pub fn for_each_cell(&self, other: &Self, level: Level, mut visit: impl FnMut([u32; 2], f64)) {
+        let mut in_cols = [0; MOST_CLUSTERS];
         for (row, own) in self.members.iter().enumerate() {
-            for (col, others) in other.members.iter().enumerate() {
-                counts[row][col] = in_both(own, others, level);
+            let mut left = self.sizes[row];
+            for (col, in_col) in in_cols[..other.sizes.len()].iter_mut().enumerate() {
+                let count = other.members.get(col).map_or(left, |bits| in_both(own, bits, level));
+                (left, *in_col) = (left - count, *in_col + count);
+                visit([row as u32, col as u32], count as f64);
             }
-            counts[row][last_col] = self.sizes[row] - counts[row].iter().sum::<u64>();
-            (0..=last_col).for_each(|col| counts[last_row][col] -= counts[row][col]);
         }
-        counts
+        for (col, size) in other.sizes.iter().enumerate() {
+            visit([self.members.len() as u32, col as u32], (size - in_cols[col]) as f64);
+        }
     }
 
     /// Their table, under the treatments of both.
     pub fn table(&self, other: &Self, runner: Runner) -> Result<Table> {
-        let (sides, counts) = ([self.labeling, other.labeling], self.counts(other, runner.level()));
+        let sides = [self.labeling, other.labeling];
         let is =
             |side: usize, code: u32, treatment| sides[side].treatment(code.into()) == treatment;
         let mut cells = Cells::with_capacity(sides[0].len() * sides[1].len())?;
-        for (row, counts) in (0..).zip(&counts[..sides[0].len()]) {
-            for (col, &count) in (0..).zip(&counts[..sides[1].len()]) {
-                if count > 0 && !is(0, row, Treatment::Drop) && !is(1, col, Treatment::Drop) {
-                    cells.push([row, col], count as f64);
-                }
+        self.for_each_cell(other, runner.level(), |lines, count| {
+            if count > 0.0 && (0..2).all(|side| !is(side, lines[side], Treatment::Drop)) {
+                cells.push(lines, count);
             }
-        }
+        });
         let is_singletons = |side, code| is(side, code, Treatment::Singletons);
         Ok(Table::of_lines(cells, sides.map(EncodedLabels::len), is_singletons, false, runner)?.0)
     }

@@ -85,8 +85,10 @@ impl<'a> Pairwise<'a> {
             |(terms, margins, logs), (row, first, scores)| {
                 for (col, score) in (first..).zip(&mut *scores) {
                     let sets = of_rows[row].as_ref().zip(of_cols[col].as_ref());
-                    if let Some(sums) = sets.and_then(|(a, b)| self.sums([a, b], logs, runner)) {
-                        *score = self.measure.score(&sums.snapshot())?.as_f64();
+                    if let Some((own, other)) =
+                        sets.filter(|sets| self.suits_sums([sets.0, sets.1]))
+                    {
+                        *score = self.score_of_sums([own, other], logs, runner)?;
                         continue;
                     }
                     runner.check()?;
@@ -125,26 +127,20 @@ impl<'a> Pairwise<'a> {
         }
     }
 
-    /// A few cells are summed up faster than they become a table, where the measure allows it.
-    fn sums(&self, sets: [&Bitsets; 2], logs: &mut Logs, runner: Runner) -> Option<Running> {
-        let (needs, items) = (self.measure.spec.needs, sets[0].labeling.codes.len());
-        let has_exceptions = sets.iter().any(|each| each.labeling.has_exceptions());
-        if !(Needs::ENTROPIES | Needs::PAIRS).has(needs)
-            || has_exceptions
-            || items < self.least_overlap
-        {
-            return None;
+    fn suits_sums(&self, sets: [&Bitsets; 2]) -> bool {
+        (Needs::ENTROPIES | Needs::PAIRS).has(self.measure.spec.needs)
+            && !sets.iter().any(|each| each.labeling.has_exceptions())
+            && sets[0].items >= self.least_overlap
+    }
+
+    /// A few cells are summed up faster than they become a table.
+    fn score_of_sums(&self, sets: [&Bitsets; 2], logs: &mut Logs, runner: Runner) -> Result<f64> {
+        let mut sums = Running::new(self.measure.spec.needs, false);
+        sums.set_total(sets[0].items as f64, logs);
+        for (part, each) in [Part::Rows, Part::Cols].into_iter().zip(sets) {
+            each.sizes.iter().for_each(|&size| sums.add(part, size as f64, 1.0, logs));
         }
-        let (mut sums, counts) =
-            (Running::new(needs, false), sets[0].counts(sets[1], runner.level()));
-        sums.set_total(items as f64, logs);
-        let mut add =
-            |part, sizes: &[u64]| sizes.iter().for_each(|&x| sums.add(part, x as f64, 1.0, logs));
-        add(Part::Rows, &sets[0].sizes);
-        add(Part::Cols, &sets[1].sizes);
-        counts[..sets[0].sizes.len()]
-            .iter()
-            .for_each(|row| add(Part::Cells, &row[..sets[1].sizes.len()]));
-        Some(sums)
+        sets[0].for_each_cell(sets[1], runner.level(), |_, n| sums.add(Part::Cells, n, 1.0, logs));
+        Ok(self.measure.score(&sums.snapshot())?.as_f64())
     }
 }

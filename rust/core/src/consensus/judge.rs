@@ -130,12 +130,15 @@ impl<'a> Judge<'a> {
             (0..if are_few { blocks } else { 0 })
                 .map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
         )?;
-        let from_smallest =
-            (0..tables.sizes.len() as u32).rev().take_while(|_| brief.limits.are_set());
-        let fallbacks = from_smallest
-            .filter(|&x| brief.limits.counts(tables.size(x)))
-            .take(FALLBACKS)
-            .collect();
+        let limits = brief.limits;
+        let from_smallest = (0..tables.sizes.len() as u32).rev().take_while(|_| limits.are_set());
+        let smallest = |counts: bool| {
+            let is_wanted = move |size: u32| size > 0 && limits.counts(size) == counts;
+            from_smallest.clone().filter(move |&x| is_wanted(tables.size(x))).take(FALLBACKS)
+        };
+        // An item may also leave a pair for a lone item, which keeps the number of clusters.
+        let lone = smallest(false).take_while(|_| limits.clusters.is_some());
+        let fallbacks = smallest(true).chain(lone).collect();
         Ok(Self {
             loss,
             tables,
@@ -284,6 +287,10 @@ impl<'a> Judge<'a> {
             };
             group.shares.iter().filter_map(tail).filter(|each| !each.1.is_empty())
         };
+        for (share, tail) in tails().filter(|each| each.1[0].cluster <= from) {
+            met = self.pull(Cell::find(tail, from), share, from, met, scratch);
+        }
+        let own_pull = scratch.pulls[from as usize];
         let needed = self.needed_affinity(group, from, met, scratch);
         let mut small_from =
             self.too_small_from(group, group.shares.iter().map(|x| x.0), needed, from);
@@ -297,16 +304,18 @@ impl<'a> Judge<'a> {
         let in_heads = met;
         for (share, tail) in tails() {
             let (large, rest) =
-                tail.split_at(tail.partition_point(|cell| cell.cluster < unmet_from));
+                tail.split_at(tail.iter().take_while(|x| x.cluster < unmet_from).count());
             met = self.pull(large, share, from, met, scratch);
-            for index in (0..in_heads).take_while(|_| !rest.is_empty()) {
+            for index in
+                (0..in_heads).take_while(|_| rest.first().is_some_and(|x| x.cluster < small_from))
+            {
                 let cluster = scratch.met[index];
                 if cluster >= rest[0].cluster && cluster < small_from && cluster != from {
                     met = self.pull(Cell::find(rest, cluster), share, from, met, scratch);
                 }
             }
-            met = self.pull(Cell::find(rest, from), share, from, met, scratch);
         }
+        scratch.pulls[from as usize] = own_pull;
         met
     }
 
@@ -331,7 +340,8 @@ impl<'a> Judge<'a> {
         let (mut met, items) = (1, f64::from(group.items));
         for (block, pushes) in self.dense_pushes.iter().enumerate() {
             let first = (block * BLOCK) as u32;
-            if self.all_pulls * self.loss.joining(group.items, self.tables.size(first)) < least {
+            let most = self.loss.joining(group.items, self.tables.size(first));
+            if (self.all_pulls - self.complete).max(0.0) * most < least {
                 break;
             }
             let is_own = block == from as usize / BLOCK;
@@ -389,11 +399,7 @@ impl<'a> Judge<'a> {
 
     /// What a cluster must offer to matter: more than staying, or than a move that surely gains.
     fn needed_affinity(&self, group: &Group, from: u32, met: usize, scratch: &Scratch) -> f64 {
-        let weight = |run: u32| self.weights[run as usize][0];
-        let pull = |&(run, line, items): &_| {
-            weight(run) * self.loss.joining(items, self.tables.count(line, from) - items)
-        };
-        let staying = group.shares.iter().map(pull).sum::<f64>() - self.push(group, from, from);
+        let staying = scratch.pulls[from as usize] - self.push(group, from, from);
         let left = self.tables.size(from) - group.items;
         let pull = |cluster: u32| scratch.pulls.get(cluster as usize).copied().unwrap_or(0.0);
         let strongest =

@@ -128,7 +128,8 @@ fn starts(runs: &Runs, ranked: &[usize]) -> Vec<Start> {
     let spread = others.step_by((ranked.len() / (2 * wanted)).max(1));
     let mut starts: Vec<_> =
         [first].into_iter().chain(spread).take(wanted).map(Start::Run).collect();
-    if wanted > 4 {
+    // This start takes several times as long as the others.
+    if 2 * wanted > MOST_STARTS {
         starts.push(Start::Together);
     }
     if runs.units() <= MOST_SINGLETONS {

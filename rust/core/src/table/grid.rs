@@ -53,6 +53,25 @@ impl Layer {
         Ok(())
     }
 
+    /// Sets the empty counters from `start` on to whole counts, and returns how many did not fit.
+    #[inline(always)]
+    pub fn set(&mut self, start: usize, counts: &[f64]) -> Result<usize> {
+        /// Adding this leaves a whole number in the low bits. A cast would be scalar.
+        const ROUNDER: f64 = (1u64 << 52) as f64;
+        let is_large = |count: f64| count > u8::MAX.into();
+        let mut large = 0;
+        for (counter, &count) in self.counters[start..].iter_mut().zip(counts) {
+            *counter = if is_large(count) { 0 } else { (count + ROUNDER).to_bits() as u8 };
+            large += usize::from(is_large(count));
+        }
+        if large > 0 {
+            for (cell, &count) in (start..).zip(counts).filter(|each| is_large(*each.1)) {
+                self.add(cell as u32, count as u64)?;
+            }
+        }
+        Ok(large)
+    }
+
     pub fn add(&mut self, cell: u32, count: u64) -> Result<()> {
         carry(&mut self.carries, cell, count)
     }
@@ -162,15 +181,51 @@ impl Grid {
         Ok(([row_sums, col_sums], sizes.finish()?))
     }
 
+    /// The table's line for each of the grid's.
+    fn ranks(&self, side: usize) -> Result<Vec<u32>> {
+        let mut ranks = memory::zeroed(self.shape[side])?;
+        (0..).zip(&self.lines[side]).for_each(|(rank, &line)| ranks[line as usize] = rank);
+        Ok(ranks)
+    }
+
+    /// Visits the non-zero cells, in the order of [`Self::cells`].
+    #[inline(always)]
+    pub fn for_each_cell(
+        &self,
+        runner: Runner,
+        mut visit: impl FnMut([u32; 2], f64),
+    ) -> Result<()> {
+        let (width, row_ranks, col_ranks) = (self.shape[1], self.ranks(0)?, self.ranks(1)?);
+        let mut buffer = memory::zeroed(self.band_rows() * width)?;
+        runner.level().run(
+            #[inline(always)]
+            || {
+                for rows in self.bands() {
+                    runner.check()?;
+                    let band = self.read_band(&rows, &mut buffer);
+                    for (&row, counts) in row_ranks[rows].iter().zip(band.chunks_exact(width)) {
+                        for (counts, cols) in counts.chunks(64).zip(col_ranks.chunks(64)) {
+                            for i in set_bits(bit_mask(counts.len(), |i| counts[i] > 0)) {
+                                visit([row, cols[i]], counts[i].into());
+                            }
+                        }
+                    }
+                }
+                for &(cell, count) in &self.large {
+                    visit(
+                        [row_ranks[cell as usize / width], col_ranks[cell as usize % width]],
+                        count as f64,
+                    );
+                }
+                Ok(())
+            },
+        )
+    }
+
     /// Lists the non-zero cells.
     pub fn cells(&self, runner: Runner) -> Result<Cells> {
         let [height, width] = self.shape;
-        let ranks = |side: usize| -> Result<Vec<u32>> {
-            let mut ranks = memory::zeroed(self.shape[side])?;
-            (0..).zip(&self.lines[side]).for_each(|(rank, &line)| ranks[line as usize] = rank);
-            Ok(ranks)
-        };
-        let (row_ranks, col_ranks) = (ranks(0)?, ranks(1)?);
+        let (row_ranks, col_ranks) = (self.ranks(0)?, self.ranks(1)?);
         let runner = runner.for_steps(height * width / CELLS_PER_STEP);
         let buffer = || memory::zeroed(self.band_rows() * width);
         let lengths = runner.map_with(self.bands(), buffer, |buffer, rows| {
@@ -245,11 +300,11 @@ fn count_sizes(band: &[u16], sizes: &mut SizeCounter) -> Result<()> {
     for counts in words {
         if counts.iter().fold(0, |most, &count| count.max(most)) > 2 {
             for i in set_bits(bit_mask(32, |i| counts[i] > 2)) {
-                sizes.add(counts[i].into())?;
+                sizes.add_whole(counts[i])?;
             }
         }
     }
-    rest.iter().filter(|&&count| count > 2).try_for_each(|&count| sizes.add(count.into()))
+    rest.iter().filter(|&&count| count > 2).try_for_each(|&count| sizes.add_whole(count))
 }
 
 /// The positions and values of the non-zero sums.

@@ -160,7 +160,7 @@ impl Table {
         let total = if fractional {
             ExactSum::of(cells.counts.iter().copied())
         } else {
-            sum_in_lanes(&sums[0])
+            whole_sum(&sums[0])
         };
         if total > MOST_ITEMS as f64 {
             return Err(Error::TotalTooLarge);
@@ -219,6 +219,20 @@ impl Table {
             Some((grid, _)) => grid.cells(runner),
             None => Ok(Cells::default()),
         })
+    }
+
+    /// How many cells [`Self::cells`] has, without listing them.
+    pub fn stored(&self) -> usize {
+        match &self.grid {
+            Some((_, sizes)) => copies(sizes) as usize,
+            None => self.cells.get().map_or(0, |cells| cells.counts.len()),
+        }
+    }
+
+    /// The grid of a table without singletons, as long as its cells have not been listed.
+    pub(crate) fn unlisted_grid(&self) -> Option<&Grid> {
+        let is_unlisted = self.cells.get().is_none() && !self.has_singletons();
+        self.grid.as_ref().map(|each| &each.0).filter(|_| is_unlisted)
     }
 
     /// Visits every cell, with singletons taken apart.
@@ -292,9 +306,8 @@ impl Table {
     }
 }
 
-/// Several sums run side by side. Whole numbers add up exactly in any order.
-#[inline(always)]
-fn sum_in_lanes(values: &[f64]) -> f64 {
+/// Whole numbers add up exactly in any order, so several sums can run side by side.
+fn whole_sum(values: &[f64]) -> f64 {
     let (chunks, rest) = values.as_chunks::<8>();
     let sums =
         chunks.iter().fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i]));

@@ -95,6 +95,16 @@ impl SizeCounter {
         Ok(())
     }
 
+    /// The same, without the way through a float.
+    #[inline(always)]
+    pub fn add_whole(&mut self, size: u16) -> Result<()> {
+        match self.small.get_mut(usize::from(size)) {
+            Some(copies) => *copies += 1,
+            None => memory::push(&mut self.others, size.into())?,
+        }
+        Ok(())
+    }
+
     /// Adds blocks of a size below 128.
     #[inline(always)]
     pub fn add_small(&mut self, size: usize, copies: u64) {

@@ -4,10 +4,12 @@
 
 mod assignment;
 mod chance;
+mod consensus;
 mod counting;
 mod formulas;
 mod interrupts;
 mod many_tables;
+mod memberships;
 mod other_fields;
 
 use partiscore_core::Runner;

@@ -150,11 +150,11 @@ impl Condenser {
         let mut stretches = Stretches::new();
         level.run(
             #[inline(always)]
-            || {
-                ranges(items, SPAN).try_for_each(
-                    #[inline(always)]
-                    |span| self.tally.add(stretches.find(columns, span, level), drop),
-                )
+            || -> Result<()> {
+                for span in ranges(items, SPAN) {
+                    self.tally.add(stretches.add(columns, span, level), drop)?;
+                }
+                self.tally.add(stretches.rest(), drop)
             },
         )?;
         Ok(WeightCheck::default())

@@ -88,15 +88,19 @@ struct Problem<'a, L> {
 impl<L: Links> Problem<'_, L> {
     #[inline(always)]
     fn for_each(&self, mut visit: impl FnMut(Chosen)) -> Result<()> {
-        let mut id = 0;
-        self.links.for_each(self.runner, |([row, col], weight)| {
-            visit(Chosen {
-                ends: if self.is_swapped { [col, row] } else { [row, col] },
-                weight,
-                id,
-            });
-            id += 1;
-        })
+        let (mut id, is_swapped) = (0, self.is_swapped);
+        self.links.for_each(
+            self.runner,
+            #[inline(always)]
+            move |([row, col], weight)| {
+                visit(Chosen {
+                    ends: if is_swapped { [col, row] } else { [row, col] },
+                    weight,
+                    id,
+                });
+                id += 1;
+            },
+        )
     }
 
     fn solve(&self, chosen: &[Chosen], unit: Unit) -> Result<Solution> {
@@ -108,14 +112,20 @@ impl<L: Links> Problem<'_, L> {
     fn of_few(&self) -> Result<Option<Matching>> {
         // From the heaviest down. No link that is left out is heavier than its line's last.
         let mut best: Vec<[Chosen; FEW]> = memory::zeroed(self.lines[0])?;
-        self.for_each(|link| {
-            let own = &mut best[link.ends[0] as usize];
-            if link.weight > own[FEW - 1].weight {
-                let place = own.partition_point(|each| each.weight >= link.weight);
-                own.copy_within(place..FEW - 1, place + 1);
-                own[place] = link;
-            }
-        })?;
+        let lines = &mut best[..];
+        self.for_each(
+            #[inline(always)]
+            move |link| {
+                let own = &mut lines[link.ends[0] as usize];
+                if link.weight > own[FEW - 1].weight {
+                    let mut place = FEW - 1;
+                    while place > 0 && own[place - 1].weight < link.weight {
+                        (own[place], place) = (own[place - 1], place - 1);
+                    }
+                    own[place] = link;
+                }
+            },
+        )?;
         let mut chosen = memory::collect(best.as_flattened().iter().copied())?;
         chosen.retain(|link| link.weight > 0.0);
         let (unit, most) = (Unit::of(&chosen), self.links.len() / 4);

@@ -40,7 +40,7 @@ impl Weight {
 /// are both singletons is not listed in the matching, though all its items are matched.
 pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Result<Matching> {
     let TableStats { table, runner, .. } = stats;
-    let cells = CellLinks { stats, weight, len: table.cells(runner)?.counts.len() };
+    let cells = CellLinks { stats, weight };
     let (mut lines, mut isolated) = (Side::BOTH.map(|side| table.sums(side).len()), 0.0);
     if table.has_singletons() {
         table.for_each_entry(runner, |entry| match cells.marks(entry) {
@@ -55,7 +55,6 @@ pub(crate) fn of_cells(stats: TableStats, weight: impl Fn(Entry) -> f64) -> Resu
 struct CellLinks<'a, W> {
     stats: TableStats<'a>,
     weight: W,
-    len: usize,
 }
 
 impl<W> CellLinks<'_, W> {
@@ -66,11 +65,22 @@ impl<W> CellLinks<'_, W> {
 
 impl<W: Fn(Entry) -> f64> Links for CellLinks<'_, W> {
     fn len(&self) -> usize {
-        self.len
+        self.stats.table.stored()
     }
 
     fn for_each(&self, runner: Runner, mut visit: impl FnMut(Link)) -> Result<()> {
         let table = self.stats.table;
+        if let Some(grid) = table.unlisted_grid() {
+            let [rows, cols] = Side::BOTH.map(|side| table.sums(side));
+            return grid.for_each_cell(
+                runner,
+                #[inline(always)]
+                move |lines, count| {
+                    let sizes = [rows[lines[0] as usize], cols[lines[1] as usize]];
+                    visit((lines, (self.weight)(Entry { lines, sizes, count, copies: 1.0 })));
+                },
+            );
+        }
         if !table.has_singletons() {
             return table
                 .for_each_entry(runner, |entry| visit((entry.lines, (self.weight)(entry))));
