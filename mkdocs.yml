@@ -17,6 +17,7 @@ nav:
   - Tutorials:
       - tutorials/cells.md
       - tutorials/linkage.md
+      - tutorials/releases.md
       - tutorials/masks.md
       - tutorials/benchmark.md
   - Questions:
@@ -25,7 +26,7 @@ nav:
       - best.md
       - intervals.md
       - differences.md
-      - stability.md
+      - changes.md
       - consensus.md
   - Fields:
       - objects.md
@@ -38,7 +39,6 @@ nav:
       - command.md
       - plots.md
       - measures.md
-      - study.md
       - glossary.md
       - api.md
       - performance.md

@@ -59,7 +59,7 @@ def parametric_table(
     The larger useful set is cut into consecutive runs, each matched with one member of the
     smaller. The counts are not rounded, so the table usually holds fractions.
 
-    Read more in [How measures respond to faults](study.md).
+    Read more in [How measures respond to faults](which-measure.md).
 
     Parameters
     ----------
@@ -121,7 +121,7 @@ def property_rates(
     five (P1) and worse from there (P2). More noise clusters (P3), more noise classes (P6), and
     more of each kind of error (P4, P5, P7) should be worse.
 
-    Read more in [How measures respond to faults](study.md).
+    Read more in [How measures respond to faults](which-measure.md).
 
     Parameters
     ----------

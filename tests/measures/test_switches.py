@@ -61,7 +61,7 @@ def test_runs_of_few_clusters_score_as_single_pairs(level, measure):
         sides = {f"{name}_{side}": x for name, x in options.items() for side in ("true", "pred")}
         expected = [[ps.compare(a, b, [measure], **sides)[measure] for b in runs] for a in runs]
         found = ps.pairwise_scores(runs, measure=measure, **options)
-        assert found == pytest.approx(np.array(expected), rel=1e-13, abs=1e-16)
+        assert found.tolist() == expected
 
 
 @pytest.mark.parametrize("level", _partiscore.instruction_levels())

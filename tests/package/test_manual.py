@@ -59,14 +59,7 @@ def run_blocks(blocks):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run_blocks(b for b in BLOCK.findall(page.read_text("utf-8")) if "import torch" not in b[1])
-
-
-def test_the_pytorch_recipe():
-    pytest.importorskip("torch")
-    blocks = BLOCK.findall((ROOT / "docs/inputs.md").read_text("utf-8"))
-    (recipe,) = (block for block in blocks if "import torch" in block[1])
-    run_blocks([recipe])
+    run_blocks(BLOCK.findall(page.read_text("utf-8")))
 
 
 def needs_example(name):

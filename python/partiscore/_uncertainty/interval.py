@@ -93,7 +93,7 @@ def confidence_interval(
     --------
     >>> table = ps.Contingency.from_matrix([[20, 3, 2], [4, 15, 1], [0, 5, 10]])
     >>> ps.confidence_interval(table)
-    Interval(estimate=0.392..., low=0.165..., high=0.620..., standard_error=0.108...)
+    Interval(estimate=0.392..., low=0.103..., high=0.638..., standard_error=0.108...)
     """
     if isinstance(labels_true, Contingency) and find(labels_pred) and measure == "ari":
         labels_pred, measure = None, cast(Named, labels_pred)

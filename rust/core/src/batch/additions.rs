@@ -24,7 +24,9 @@ pub(super) fn telling_additions(
         if table.is_singletons(side, line) { 1 } else { table.sum(side, line) as i64 }
     };
     let square = |side: Side, line: u32| squares[side as usize][line as usize].to_bits();
-    let of_row = |&row: &u32| (size(Side::True, row), square(Side::True, row), partners[row as usize].to_bits());
+    let of_row = |&row: &u32| {
+        (size(Side::True, row), square(Side::True, row), partners[row as usize].to_bits())
+    };
     let mut additions = Vec::new();
     let mut add = |cell, lines| additions.push(Loss { cell, lines, items: -1.0 });
     for row in [(0..rows).max_by_key(of_row), (0..rows).min_by_key(of_row)].into_iter().flatten() {

@@ -9,11 +9,10 @@ use crate::{Result, Runner, memory};
 const MOST_CLUSTERS: usize = 8;
 
 pub(super) struct Bitsets<'a> {
-    pub labeling: &'a EncodedLabels,
+    labeling: &'a EncodedLabels,
     /// The members of every cluster but the last, whose cells follow from the sizes.
     members: Vec<Vec<u64>>,
-    pub sizes: Vec<u64>,
-    pub items: usize,
+    sizes: Vec<u64>,
 }
 
 impl<'a> Bitsets<'a> {
@@ -39,12 +38,12 @@ impl<'a> Bitsets<'a> {
             members.push(bits);
         }
         sizes.push(codes.len() as u64 - sizes.iter().sum::<u64>());
-        Ok(Some(Self { labeling, members, sizes, items: codes.len() }))
+        Ok(Some(Self { labeling, members, sizes }))
     }
 
     /// Visits the lines and the count of every cell, empty or not. The two have the same items.
     #[inline(always)]
-    pub fn for_each_cell(&self, other: &Self, level: Level, mut visit: impl FnMut([u32; 2], f64)) {
+    fn for_each_cell(&self, other: &Self, level: Level, mut visit: impl FnMut([u32; 2], f64)) {
         let mut in_cols = [0; MOST_CLUSTERS];
         for (row, own) in self.members.iter().enumerate() {
             let mut left = self.sizes[row];
@@ -70,6 +69,11 @@ impl<'a> Bitsets<'a> {
                 cells.push(lines, count);
             }
         });
+        if !sides.iter().any(|side| side.has_exceptions()) {
+            let sums =
+                [self, other].map(|each| each.sizes.iter().map(|&size| size as f64).collect());
+            return Table::from_parts(cells, sums, false);
+        }
         let is_singletons = |side, code| is(side, code, Treatment::Singletons);
         Ok(Table::of_lines(cells, sides.map(EncodedLabels::len), is_singletons, false, runner)?.0)
     }

@@ -7,8 +7,7 @@ use super::bitsets::Bitsets;
 use super::groups::STEPS_PER_TABLE;
 use crate::measures::Measure;
 use crate::stats::chance::{MarginCache, TermCache};
-use crate::stats::running::{Logs, Part, Running};
-use crate::stats::{Memo, Needs, TableStats};
+use crate::stats::{Memo, TableStats};
 use crate::{Error, Result, Runner, memory};
 
 /// The most pairs that a thread takes at a time.
@@ -80,17 +79,11 @@ impl<'a> Pairwise<'a> {
             tasks,
             || {
                 let caches = (0..1 + width.min(MOST_MARGINS)).map(|_| MarginCache::default());
-                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?, Logs::new()?))
+                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?))
             },
-            |(terms, margins, logs), (row, first, scores)| {
+            |(terms, margins), (row, first, scores)| {
                 for (col, score) in (first..).zip(&mut *scores) {
                     let sets = of_rows[row].as_ref().zip(of_cols[col].as_ref());
-                    if let Some((own, other)) =
-                        sets.filter(|sets| self.suits_sums([sets.0, sets.1]))
-                    {
-                        *score = self.score_of_sums([own, other], logs, runner)?;
-                        continue;
-                    }
                     runner.check()?;
                     let table = match sets {
                         Some((own, other)) => own.table(other, runner)?,
@@ -125,22 +118,5 @@ impl<'a> Pairwise<'a> {
             Entries::Upper => row,
             Entries::StrictlyUpper => row + 1,
         }
-    }
-
-    fn suits_sums(&self, sets: [&Bitsets; 2]) -> bool {
-        (Needs::ENTROPIES | Needs::PAIRS).has(self.measure.spec.needs)
-            && !sets.iter().any(|each| each.labeling.has_exceptions())
-            && sets[0].items >= self.least_overlap
-    }
-
-    /// A few cells are summed up faster than they become a table.
-    fn score_of_sums(&self, sets: [&Bitsets; 2], logs: &mut Logs, runner: Runner) -> Result<f64> {
-        let mut sums = Running::new(self.measure.spec.needs, false);
-        sums.set_total(sets[0].items as f64, logs);
-        for (part, each) in [Part::Rows, Part::Cols].into_iter().zip(sets) {
-            each.sizes.iter().for_each(|&size| sums.add(part, size as f64, 1.0, logs));
-        }
-        sets[0].for_each_cell(sets[1], runner.level(), |_, n| sums.add(Part::Cells, n, 1.0, logs));
-        Ok(self.measure.score(&sums.snapshot())?.as_f64())
     }
 }

@@ -1,15 +1,19 @@
 //! Sums that are the same in any order.
 
+use crate::exec::simd::set_bits;
+
 /// A sum of non-negative numbers whose value does not depend on their order.
 #[derive(Clone)]
 pub(crate) struct ExactSum {
     /// Whole multiples of a power of two, one bin for every 32 exponents. Each has 43 spare bits.
     bins: [u128; 64],
+    /// A bit for each bin that has been added to.
+    used: u64,
 }
 
 impl Default for ExactSum {
     fn default() -> Self {
-        Self { bins: [0; 64] }
+        Self { bins: [0; 64], used: 0 }
     }
 }
 
@@ -30,13 +34,13 @@ impl ExactSum {
         let exponent = (bits >> Self::FRACTION_BITS).saturating_sub(1);
         let significand = bits - (exponent << Self::FRACTION_BITS);
         self.bins[exponent as usize / 32] += u128::from(significand) << (exponent % 32);
+        self.used |= 1 << (exponent / 32);
     }
 
     pub fn value(&self) -> f64 {
-        let filled = self.bins.iter().zip(0u64..).filter(|(bin, _)| **bin != 0);
-        filled.fold(0.0, |sum, (&bin, index)| {
-            let unit = f64::from_bits((32 * index + 1) << Self::FRACTION_BITS);
-            sum + bin as f64 * f64::EPSILON * unit
+        set_bits(self.used).fold(0.0, |sum, index| {
+            let unit = f64::from_bits((32 * index as u64 + 1) << Self::FRACTION_BITS);
+            sum + self.bins[index] as f64 * f64::EPSILON * unit
         })
     }
 }

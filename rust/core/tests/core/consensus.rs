@@ -11,14 +11,17 @@ fn runs_of(seed: u64, items: usize) -> Vec<Vec<Key>> {
     let mut stream = Stream(seed);
     let base = stream.labels(items, 4);
     let count = 1 + stream.below(5);
-    let mut noisy = |&label: &Key| if stream.below(3) == 0 { stream.below(6) as Key } else { label };
+    let mut noisy =
+        |&label: &Key| if stream.below(3) == 0 { stream.below(6) as Key } else { label };
     (0..count).map(|_| base.iter().map(&mut noisy).collect()).collect()
 }
 
 fn found(runs: &[Vec<Key>], objective: Objective, limits: Limits, threads: usize) -> Vec<Key> {
     let runner = Runner::new(threads);
-    let encoded: Vec<_> = runs.iter().map(|x| EncodedLabels::new(&Numbers(&x[..]), runner).unwrap().0).collect();
-    consensus(&encoded.iter().collect::<Vec<_>>(), objective, limits, &Progress::default(), runner).unwrap()
+    let encoded: Vec<_> =
+        runs.iter().map(|x| EncodedLabels::new(&Numbers(&x[..]), runner).unwrap().0).collect();
+    consensus(&encoded.iter().collect::<Vec<_>>(), objective, limits, &Progress::default(), runner)
+        .unwrap()
 }
 
 fn loss(labels: &[Key], runs: &[Vec<Key>], objective: Objective) -> f64 {
@@ -59,5 +62,8 @@ proptest! {
 #[test]
 fn threads_do_not_change_a_consensus() {
     let runs = runs_of(3, 20_000);
-    assert_eq!(found(&runs, Objective::Ari, Limits::NONE, 1), found(&runs, Objective::Ari, Limits::NONE, 4));
+    assert_eq!(
+        found(&runs, Objective::Ari, Limits::NONE, 1),
+        found(&runs, Objective::Ari, Limits::NONE, 4)
+    );
 }
