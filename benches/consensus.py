@@ -8,6 +8,7 @@ from __future__ import annotations
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -56,16 +57,25 @@ def true_optima(n_items: int = 8, n_cases: int = 300) -> None:
     partitions = [[0]]
     for _ in range(n_items - 1):
         partitions = [[*own, label] for own in partitions for label in range(max(own) + 2)]
+    sizes = list(map(np.bincount, partitions))
+    counts, smallest = np.array([[each.size, each.min()] for each in sizes]).T
     for measure, sign in (("ari", 1), ("vi", -1)):
-        rng, n_best = np.random.default_rng(0), 0
+        rng, n_best = np.random.default_rng(0), Counter()
         for _ in range(n_cases):
             runs = rng.integers(rng.integers(2, 6), size=(rng.integers(3, 9), n_items))
-            found = ps.consensus_labels(runs, measure=measure)
-            scores = sign * ps.pairwise_scores(runs, [found, *partitions], measure=measure).mean(0)
-            n_best += scores[0] >= scores.max() - 1e-12
-        print(
-            f"{measure}: the best of {len(partitions):,} partitions in {n_best} of {n_cases} cases"
-        )
+            k, least = int(rng.integers(2, 5)), int(rng.integers(2, 5))
+            limits = {
+                "no limit": ({}, counts > 0),
+                "n_clusters": ({"n_clusters": k}, counts == k),
+                "min_size": ({"min_size": least}, smallest >= least),
+                "both": ({"n_clusters": k, "min_size": 2}, (counts == k) & (smallest >= 2)),
+            }
+            found = [ps.consensus_labels(runs, measure=measure, **x) for x, _ in limits.values()]
+            scores = sign * ps.pairwise_scores(runs, [*partitions, *found], measure=measure).mean(0)
+            every, own = np.split(scores, [len(partitions)])
+            for score, (name, (_, is_allowed)) in zip(own, limits.items(), strict=True):
+                n_best[name] += int(score >= every[is_allowed].max() - 1e-12)
+        print(f"{measure}: the true optimum, of {n_cases} cases: {dict(n_best)}")
 
 
 if __name__ == "__main__":

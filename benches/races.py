@@ -17,8 +17,9 @@ import pandas as pd
 import polars as pl
 from genieclust import compare_partitions as genie
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import pdist
 
 import partiscore as ps
 import workloads
@@ -421,3 +422,112 @@ def command(seed: int, scale: float) -> Iterator[Race]:
             return duckdb.read_parquet(path).aggregate("a, b, count(*)").fetchnumpy()
 
         yield "Parquet against DuckDB's `GROUP BY`", ours, theirs, 1 / 1.5
+
+
+@race
+def two_way_runs(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.ensemble(seed, 200, int(20_000 * scale), 2).astype(np.int8)
+
+    def product() -> object:
+        return (members := runs.astype(np.float32)) @ members.T
+
+    yield (
+        "all-pairs NMI against one product",
+        partial(ps.pairwise_scores, runs, measure="nmi"),
+        product,
+        0.7,
+    )
+
+
+@race
+def dense_matching(seed: int, scale: float) -> Iterator[Race]:
+    import lap
+
+    k = int(1_000 * scale**0.5)
+    counts = bincount(*workloads.balanced(np.random.default_rng(seed), 10 * k * k, k)).reshape(k, k)
+    yield (
+        "the accuracy of a matrix against `lapjv`",
+        lambda: ps.clustering_accuracy_score(ps.Contingency.from_matrix(counts)),
+        lambda: lap.lapjv(-counts.astype(float)),
+        0.4,
+    )
+
+
+@race
+def close_weights(seed: int, scale: float) -> Iterator[Race]:
+    rng, n = np.random.default_rng(seed), int(400_000 * scale)
+    accuracy, spread = (
+        partial(ps.compare, *rng.integers(0, n // 8, (2, n)), ["accuracy"]),
+        rng.random(n),
+    )
+    close, far = (partial(accuracy, sample_weight=x) for x in (1 + 1e-6 * spread, spread))
+    yield "accuracy under close weights against spread ones", close, far, 0.33
+
+
+@race
+def wide_memberships(seed: int, scale: float) -> Iterator[Race]:
+    wider, wide = (workloads.memberships(seed, int(1_000 * scale), k) for k in (1_025, 1_024))
+    calls = (partial(ps.compare_memberships, *each) for each in (wider, wide))
+    yield "1,025 clusters against 1,024", *calls, 0.7
+
+
+@race
+def scenes(seed: int, scale: float) -> Iterator[Race]:
+    true, pred = workloads.scenes(seed, int(100 * scale))
+    yield (
+        "matching against reading once",
+        lambda: ps.match_instances(map(ps.Contingency, true, pred), thresholds=0.5),
+        lambda: [each.max() for each in (*true, *pred)],
+        0.4,
+    )
+
+
+@race
+def object_rows(seed: int, scale: float) -> Iterator[Race]:
+    pair = workloads.masks(seed, int(2048 * scale**0.5))
+    count = partial(group_by, *map(np.ravel, pair))
+    yield "each object against Polars `group_by`", partial(ps.object_matches, *pair), count, 5
+
+
+@race
+def changes(seed: int, scale: float) -> Iterator[Race]:
+    _, *pair = workloads.releases(seed, int(5_000_000 * scale))
+    ours = partial(ps.cluster_changes, *pair, new_ids=10**9)
+    yield "every change against Polars `group_by`", ours, partial(group_by, *pair), 1
+
+
+@race
+def many_draws(seed: int, scale: float) -> Iterator[Race]:
+    runs = workloads.noisy_runs(seed, 100, int(1_000 * scale), 5, 0.1)
+
+    def tree() -> object:
+        return fcluster(linkage(pdist(np.transpose(runs), "hamming"), "average"), 5, "maxclust")
+
+    yield "labels against SciPy's tree", partial(ps.consensus_labels, runs), tree, 0.1
+
+
+@race
+def noisy_consensus(seed: int, scale: float) -> Iterator[Race]:
+    calls = (
+        partial(
+            ps.consensus_labels,
+            workloads.noisy_runs(seed, int(40_000 * scale), 10, 20, 0.02, share),
+            noise=-1,
+        )
+        for share in (0.3, 0)
+    )
+    yield "runs with noise against clean ones", *calls, 0.1
+
+
+def hard_consensus(name: str, n: int) -> Call:
+    """Shapes whose time has no peer, and must only grow about as fast as their items."""
+    shape, options = {
+        "noise": ((5, 20, 0.02, 0.3), {"noise": -1}),
+        "gaps": ((20, 20, 0.1, 0.2), {"ignore": -1}),
+        "few_runs": ((5, 100, 0.2), {}),
+        "giant_cluster": ((5, n // 3, 0.1, 0.3), {"noise": []}),
+    }[name]
+    return partial(ps.consensus_labels, workloads.noisy_runs(0, n, *shape), **options)
+
+
+HARD_SHAPES = ["noise", "gaps", "few_runs", "giant_cluster"]

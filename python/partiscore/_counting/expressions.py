@@ -67,8 +67,8 @@ def is_among(column: str, dtype: Any, labels: Sequence[Any], has_fixed_scale: bo
         return None
     if kind in ("Decimal", "Int128", "UInt128"):
         # As text, since some engines would take a literal for a float.
-        held_as = dtype if has_fixed_scale or kind != "Decimal" else None
-        tests = [values == nw.lit(x).cast(own) for x, own in _exact_numbers(labels, held_as)]
+        numbers = _exact_numbers(labels, dtype, has_fixed_scale or kind != "Decimal")
+        tests = [values == nw.lit(text).cast(own) for text, own in numbers]
     elif kind == "Boolean" or dtype.is_numeric():
         numpy_type = np.dtype("bool" if kind == "Boolean" else kind.lower())
         held = held_by(numpy_type, with_casts(labels, {kind_of(int)}))
@@ -85,15 +85,16 @@ def is_among(column: str, dtype: Any, labels: Sequence[Any], has_fixed_scale: bo
     return functools.reduce(operator.or_, tests) if tests else None
 
 
-def _exact_numbers(labels: Sequence[Any], dtype: Any) -> Iterator[tuple[str, Any]]:
-    """Those that a type holds, each with that type. Without one, each gets its own scale."""
+def _exact_numbers(labels: Sequence[Any], dtype: Any, is_fixed: bool) -> Iterator[tuple[str, Any]]:
+    """Those that a type holds, each with that type. If its scale is not fixed, it may grow."""
     for label in with_casts(labels, {kind_of(int)}):
         number = label.item() if isinstance(label, np.number) else label
         if not isinstance(number, (int, float, Decimal)) or not math.isfinite(number):
             continue
         # 0.1 is how one writes the decimal of that name.
         exact = Decimal(repr(number) if isinstance(number, float) else number)
-        own = dtype or narwhals().Decimal(38, min(max(-int(exact.as_tuple().exponent), 0), 38))
+        digits = -int(exact.as_tuple().exponent)
+        own = dtype if is_fixed else narwhals().Decimal(38, min(max(digits, dtype.scale), 38))
         scale = getattr(own, "scale", 0)
         limit = 10 ** (own.precision - scale) if hasattr(own, "precision") else 2**127
         if abs(exact) < limit and (scaled := Fraction(exact) * 10**scale).denominator == 1:

@@ -179,7 +179,7 @@ def _rows_of(source: Any) -> Any:
         source = source.to_pylist() if is_pyarrow_column(source) else source.to_list()
     elif str(kind) != "object" and not isinstance(source, (list, tuple)):
         return None
-    first = next((row for row in source if not is_missing(row)), None)
+    first: Any = next((row for row in source if not is_missing(row)), None)
     if not (isinstance(first, (list, tuple)) or is_array(first)):
         return None
     return [np.full(len(first), np.nan) if is_missing(row) else row for row in source]

@@ -154,7 +154,7 @@ def are_unique_tuples(axis: Axis, n_items: float) -> bool:
 
 def check_runs(labelings: object, name: str) -> None:
     """An array has a run in each row, but a frame's `to_numpy()` has one in each column."""
-    shape = getattr(labelings, "shape", ())
+    shape: tuple[int, ...] = getattr(labelings, "shape", ())
     if len(shape) == 2 and shape[0] > shape[1]:
         way_out = f"pass {name}.T if each column is a run, or list({name}) if each row is"
         raise ArgumentError.of(name, f"has more rows than columns, {tuple(shape)}", way_out)

@@ -131,13 +131,20 @@ def _repeat_in_ibis(table: Any, times: int) -> Any:
 
 def _fetch_from_ibis(table: Any) -> Any:
     """In types of Arrow's that hold every value."""
-    casts = {}
-    for name, kind in table.schema().items():
-        if kind.is_uuid() or kind.is_inet() or kind.is_macaddr():
+    casts, schema = {}, table.schema()
+    # Most backends fetch through pandas, which rounds large ids that lie beside a null.
+    may_round = _backend_of(table) not in ("duckdb", "postgres")
+    wide = [name for name, x in schema.items() if may_round and (x.is_int64() or x.is_uint64())]
+    for name, kind in schema.items():
+        if kind.is_uuid() or kind.is_inet() or kind.is_macaddr() or name in wide:
             casts[name] = "string"
         elif kind.is_decimal() and kind.scale is None:
             casts[name] = "decimal(76, 38)"
-    return (table.cast(casts) if casts else table).to_pyarrow()
+    found = (table.cast(casts) if casts else table).to_pyarrow()
+    for name in wide:
+        numbers = found[name].cast(schema[name].to_pyarrow())
+        found = found.set_column(found.column_names.index(name), name, numbers)
+    return found
 
 
 def _pick_in_spark(frame: Any, positions: Mapping[str, int]) -> Any:

@@ -169,11 +169,12 @@ class TextDecoder:
 
 def combined(parts: list[LabelColumn]) -> LabelColumn:
     """Each item's labels as a tuple. An item that lacks any of them is missing."""
-    codes, labels = np.zeros(len(parts[0].column), np.int64), object_array([()])
+    codes: Array = np.zeros(len(parts[0].column), np.int64)
+    labels = object_array([()])
     is_missing = np.zeros(codes.size, bool)
     for part in parts:
         own, values, missing = part.factorize()
-        codes, pairs = Column.from_numbers(codes * values.size + own).encode()
+        codes, pairs = Column.from_numbers(codes.astype(np.int64) * values.size + own).encode()
         before, last = np.divmod(pairs, max(values.size, 1))
         named = zip(labels[before], as_objects(values)[last], strict=True)
         codes, labels = codes.astype(np.int64), object_array([(*x, y) for x, y in named])

@@ -155,12 +155,13 @@ def held_by(dtype: np.dtype[Any], wanted: Sequence[Any]) -> list[Any]:
     """Those of some labels that a type of numbers can hold, as it holds them."""
     found = []
     for label in map(comparable, wanted):
+        is_plain_float = type(label) is float
         if not isinstance(label, (Number, np.bool_)) or isinstance(label, np.timedelta64):
             continue
         number = label.item() if isinstance(label, np.generic) else label
         with contextlib.suppress(TypeError, ValueError, OverflowError), np.errstate(all="ignore"):
             cast = np.array(number).astype(dtype).item()
             # 0.1 is how one writes the nearest label of a narrower float.
-            if cast == number or (type(label) is float and dtype.kind == "f"):
+            if cast == number or (is_plain_float and dtype.kind == "f"):
                 found.append(cast)
     return found

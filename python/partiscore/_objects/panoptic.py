@@ -95,7 +95,7 @@ def panoptic_quality(
         for name, column in pooled.scores()
     }
     order = sorting_order(labels := narrowest(list(codes)))
-    rows = order[sum(columns[name] for name in COUNTS)[order] > 0]
+    rows = order[np.any([columns[name] for name in COUNTS], axis=0)[order]]
     scores = {name: COUNTS.get(name, Score("higher", SHARE)) for name in columns}
     shown = {name: column[rows] for name, column in {"class": labels, **columns}.items()}
     return Scoreboard(shown, scores, ["class"])

@@ -24,8 +24,8 @@ _colors = require("matplotlib.colors", "plot", "partiscore.plot")
 _patches = require("matplotlib.patches", "plot", "partiscore.plot")
 
 _COLOURS = (
-    ["#009E73", "#56B4E9", "#CC79A7", "#D55E00"],
-    ["#009E73", "#882288", "#0072B2", "#E69F00"],
+    ["#009E73", "#56B4E9", "#CC79A7", "#E69F00"],
+    ["#009E73", "#882288", "#0072B2", "#B2182B"],
 )
 """Of each outcome, by side. The two sides of one error are a pale and a dark shade of one hue."""
 _FILL = 0.45

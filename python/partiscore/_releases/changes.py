@@ -123,7 +123,11 @@ def _in_memory(releases: Releases, new_ids: NewIds | None) -> tuple[dict[str, An
         successors = of_new["id"][old.best] if new.labels.size else own
         of_old["successor"] = np.where(old.event == 0, own, successors)
         summary |= {} if after is None else {"next_id": after}
-    return summary, *(Scoreboard(columns, {}, ["label"], False) for columns in (of_new, of_old))
+    return (
+        summary,
+        Scoreboard(of_new, {}, ["label"], False),
+        Scoreboard(of_old, {}, ["label"], False),
+    )
 
 
 def _columns(clusters: Clusters, events: list[str], unshared: str, met: str) -> dict[str, Array]:

@@ -74,7 +74,7 @@ class _Scorer:
         Request.of({}, options, "make_scorer")  # a search would turn a later error into NaN
 
     def __call__(
-        self, estimator: Any, X: Any, y: Labels = None, sample_weight: Weights = None
+        self, estimator: Any, X: Any, y: Labels | None = None, sample_weight: Weights = None
     ) -> Any:
         if y is None:
             raise InvalidParameterError.of("y", "is missing", "pass the true labels to the search")

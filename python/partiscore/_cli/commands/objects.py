@@ -197,7 +197,7 @@ def _write_report(
         about = f"This is the mean {key} with every image alike, and its 95% confidence interval."
         parts += [text("p", about), table(ranked, ranked["threshold"] == threshold)]
     if rows.size < pooled[key].size:
-        curves = picture(np.ravel(ps.plot.scores(pooled, key))[0], f"{key} against the threshold")
+        curves = picture(ps.plot.scores(pooled, key), f"{key} against the threshold")
         parts += [text("h2", "The scores at every threshold"), curves, table(pooled)]
     is_own = (apart["threshold"] == threshold) & (apart.get("prediction", best) == best)
     worst = apart["group"][is_own][np.argsort(-sign * apart[key][is_own], kind="stable")]

@@ -219,6 +219,6 @@ def _are_integers(text: Any) -> bool:
 
 def _of_bytes(value: bytes | uuid.UUID | None) -> str | None:
     if not isinstance(value, bytes):
-        return value and str(value)
+        return None if value is None else str(value)
     # Every byte but a letter, a digit or a mark is spelt out, so no two values become one.
     return value.decode("latin-1").encode("unicode_escape").decode().replace(" ", "\\x20")

@@ -42,7 +42,7 @@ class Mask(NamedTuple):
     load: Callable[[], Array]
     axes: str = ""
     """Those that the file names, as they are once loaded. Time comes first."""
-    grid: Array | None = None
+    grid: Any = None
     """Where its voxels lie in space."""
 
 

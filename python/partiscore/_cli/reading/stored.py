@@ -35,7 +35,12 @@ def open_parquet(path: str) -> TableFile:
     ranges = [each for each in indexes if isinstance(each, dict) and not root.is_dir()]
     index = [each for each in indexes if isinstance(each, str) and each in schema.names]
     keys = [key for key in _folder_keys(parts[0], root) if key not in schema.names]
-    sources = [*ranges, *index, *(name for name in schema.names if name not in index), *keys]
+    sources: list[Any] = [
+        *ranges,
+        *index,
+        *(name for name in schema.names if name not in index),
+        *keys,
+    ]
     names = [str(x["name"] or "") if isinstance(x, dict) else x.strip() for x in sources]
     names = ["" if name == "__index_level_0__" else name for name in names]
     stored = set(schema.names)

@@ -93,7 +93,7 @@ pub fn count_integers(truth: &Bound<PyAny>, pred: &Bound<PyAny>) -> PyResult<Opt
         matches!(array.dtype().kind(), b'i' | b'u').then(|| ndarray::keys_of(array))?
     };
     match (integers(truth), integers(pred)) {
-        (Some(rows), Some(cols)) if rows.len() == cols.len() && rows.len() > 0 => {
+        (Some(rows), Some(cols)) if rows.len() == cols.len() && !rows.is_empty() => {
             run(truth.py(), |runner| {
                 Ok(Some(counting::count(&*rows, &*cols, None, runner)?.table.into()))
             })
