@@ -110,7 +110,10 @@ def hotcoco() -> Iterator[Check]:
     true = [np.where(np.isin(mask, rng.integers(1, 26, 3)), 0, mask) for mask in true]
     classes = [dict(enumerate(rng.integers(1, 6, 26).tolist())) for _ in true]
     guesses = [{**own, int(rng.integers(1, 26)): 1, int(rng.integers(1, 26)): 2} for own in classes]
-    crowds = [rng.choice(np.unique(mask)[1:], 2, replace=False).tolist() for mask in true]
+    drawn = (rng.choice(np.unique(mask)[1:], 3).tolist() for mask in true)
+    crowds = [
+        list({own[x]: x for x in ids}.values()) for own, ids in zip(classes, drawn, strict=True)
+    ]
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         paths = (
             as_coco(Path(folder, "true"), true, classes, crowds),

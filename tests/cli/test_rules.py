@@ -450,3 +450,9 @@ def test_every_form_of_one_table_gives_its_scores_and_its_order(
     found = rows(command(tmp_path, {}, "consensus", name, "--id", "id", "--pred", "pred", *flags))
     assert [row["id"] for row in found] == frame["id"].tolist()
     assert ps.adjusted_rand_score([row["consensus"] for row in found], pred) == 1
+
+
+def test_ids_of_one_name_that_differ_forbid_pairing_by_position(tmp_path):
+    other = [f"{IDS[i]}-1" for i in ORDER]
+    files, *words = two(WITH_IDS, lines(P[ORDER], other, header=("pred", "id")), *NAMED)
+    assert "--by-position" in refusal(command(tmp_path, files, *words))

@@ -546,3 +546,27 @@ def test_a_version_below_the_floor_is_named(monkeypatch):
     monkeypatch.setattr(pl, "__version__", "1.20.0")
     with pytest.raises(ImportError, match=r"polars 1\.31 or later, but 1\.20\.0"):
         ps.compare("t", "t", data=pl.LazyFrame({"t": [0]}))
+
+
+@pytest.mark.parametrize("missing", ["label", "singletons", "drop"])
+def test_a_group_that_lacks_one_of_its_parts(load, missing):
+    table = pa.table({"t": [0, 0, 1, 1] * 3, "p": [0, 0, 1, 1] * 2 + [1, 1, 0, 0]})
+    table = table.append_column("site", [["x"] * 4 + [None] * 8]).append_column(
+        "day", [[1] * 8 + [2] * 4]
+    )
+    assert_same(
+        partial(ps.compare_many, "t", "p", ["ari"], by=["site", "day"], missing=missing),
+        table,
+        load(table),
+    )
+
+
+@pytest.mark.parametrize(("value", "kind"), [("''", "text"), ("1.5", "real")])
+def test_sqlite_may_hold_other_types_than_it_declares(value, kind):
+    database = ibis.sqlite.connect()
+    database.con.executescript(
+        f"CREATE TABLE m (t INTEGER, p INTEGER); INSERT INTO m VALUES (0, 1), (1, {value})"
+    )
+    with pytest.raises(TypeError, match=f"also holds {kind}"):
+        ps.compare("t", "p", data=database.table("m"))
+    database.disconnect()

@@ -202,6 +202,7 @@ def test_errors_name_the_cause(where, old, new, options, words):
     [
         ({"method": "stable"}, "needs new_ids"),
         ({"new_ids": 9}, "goes with"),
+        ({"method": "stable", "new_ids": 2, "noise_true": 2}, "stands for no cluster"),
         ({"method": "stable", "new_ids": 9, "missing": "label"}, "leave it out"),
         ({"method": "stable", "new_ids": 9, "noise_pred": 1}, "also an id"),
     ],
@@ -258,3 +259,25 @@ def test_the_commands_gate_and_errors(tmp_path):
     assert command(tmp_path, files, *words, "--require", "ids_changed<=0.1").returncode == 1
     assert "--new-ids" in refusal(command(tmp_path, files, *words, "--write-items", "x.csv"))
     assert "--new-ids is 6" in refusal(command(tmp_path, files, *words, "--new-ids", 6))
+
+
+def test_whole_floats_in_an_engine_are_integer_ids():
+    frame = pl.LazyFrame({"old": [1.0, 1.0, 2.0, None], "new": [1, 2, 3, 3]})
+    found = ps.cluster_changes("old", "new", new_ids=100, data=frame).new.sort("label").collect()
+    assert found["id"].to_list() == [1, 100, 2]
+
+
+def test_noise_among_text_ids_is_text():
+    found = ps.relabel([*"aabb"], [5, -1, 6, 6], method="stable", new_ids="x", noise_pred=-1)
+    assert found.tolist() == ["a", "-1", "b", "b"]
+
+
+def test_the_commands_ids_past_63_bits(tmp_path):
+    files, first = (
+        {"a.csv": lines("ab", [2**63] * 2, header="rc"), "b.csv": "r,c\na,1\nb,2\n"},
+        2**63 + 5,
+    )
+    pq.write_table(pa.table({"r": [*"ab"], "c": np.uint64([2**63] * 2)}), tmp_path / "a.parquet")
+    flags = "b.csv", "--id", "r", "--pred", "c", "--new-ids", first
+    assert "a prefix" in refusal(command(tmp_path, files, "changes", "a.csv", *flags))
+    assert rows(command(tmp_path, files, "changes", "a.parquet", *flags))[0]["next_id"] == first + 1

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +70,10 @@ class Cells(NamedTuple):
             if types[column].is_float() or types[column].is_decimal():
                 label = nw.col(column)
                 items = items.with_columns(nw.when(~is_nan(label)).then(label).alias(column))
+        if len(groups) > 1:
+            # As in memory, a group that lacks any of its parts is missing as a whole.
+            is_whole = reduce(operator.and_, (~nw.col(x).is_null() for x in groups))
+            items = items.with_columns(**{x: nw.when(is_whole).then(nw.col(x)) for x in groups})
         sums = {"n": nw.len()}
         if request.weights_name is not None:
             items = items.with_columns(**_checked_weights(types["weight"], request.weights_name))

@@ -62,7 +62,8 @@ def _is_fraction(label: object) -> bool:
 def fraction_error(name: str) -> ArgumentError:
     way_out = (
         "for probabilities, take the argmax or use compare_memberships; for measurements, bin "
-        "them; if they are labels, convert them with astype(str)"
+        "them; if they are labels, make them text or a category: astype('category') keeps "
+        "the gaps, which astype(str) does not"
     )
     return ArgumentError.of(name, "holds fractions, which are no labels", way_out, "fraction")
 

@@ -112,10 +112,24 @@ def _by_code_point_in_ibis(table: Any, name: str) -> Any:
     return table.mutate(**{name: text.cast("binary")}) if backend in ("sqlite", "mysql") else table
 
 
+def _check_sqlite_type(table: Any, name: str) -> None:
+    """SQLite lets a column hold any value, which Ibis would then cut to the declared type."""
+    kind = table[name].type()
+    held = ["null", "integer", *(["real"] if kind.is_floating() else [])]
+    if kind.is_integer() or kind.is_floating():
+        others = table.select(own=table[name].typeof())
+        for own in others.filter(others["own"].notin(held)).limit(1).to_pyarrow()["own"]:
+            problem = f"declares the column {name!r} as {kind}, but it also holds {own} values"
+            way_out = "cast it to text, or make its empty cells NULL"
+            raise InvalidParameterError.of("data", problem, way_out)
+
+
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
     picked = {name: table[table.columns[i]] for name, i in positions.items()}
     # SQLite's times are text, in whatever form they were written.
     is_sqlite = _backend_of(table) == "sqlite"
+    for position in positions.values() if is_sqlite else ():
+        _check_sqlite_type(table, table.columns[position])
     for name, column in picked.items():
         if column.type().is_unknown() or (is_sqlite and column.type().is_temporal()):
             picked[name] = column.cast("string")

@@ -23,6 +23,7 @@ from partiscore._objects.pieces import has_pieces
 from partiscore._partiscore import Table
 from partiscore._support.aliases import LabelOrList
 from partiscore._support.errors import ArgumentError, InvalidParameterError
+from partiscore._support.kinds import is_series
 from partiscore._support.options import BOOLEAN
 from partiscore._support.progress import progress_bar
 from partiscore._table.contingency import Contingency, labelled_of
@@ -214,6 +215,13 @@ def _counted(true: Any, pred: Any, name: str, options: MaskOptions) -> LabelledT
         raise InvalidParameterError.of(f"{_TRUE} and {name}", "do not go together", way_out)
     if pred is None:
         return labelled_of(true)
+    for own, source in ((_TRUE, true), (name, pred)):
+        values = (
+            source.values() if isinstance(source, Mapping) else source if is_series(source) else ()
+        )
+        if getattr(next(iter(values), None), "ndim", 0) > 1:
+            way_out = "pass a data set as a list; only match_instances takes a dict of models"
+            raise InvalidParameterError.of(own, "holds several masks under names", way_out)
     settings = {"image": options.is_image, "progress": options.progress}
     sources = {_TRUE: true, name: pred}
     return count(Request.of(sources, settings, options.function, _ADVICE, is_mask=True))

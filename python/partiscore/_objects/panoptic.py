@@ -52,7 +52,8 @@ def panoptic_quality(
         Two masks of one shape. For a data set, these two, the classes and `crowd` are each a list
         with an entry for each image.
     classes_true, classes_pred : dict or array-like
-        The class of each id, or a mask of classes, in which an object has its commonest.
+        The class of each id, or a mask of classes, in which an object has its commonest. A
+        class of 0 is a class like any other.
     background, void, image, progress
         As for `match_instances`. COCO's masks need `void=0`.
     crowd : list of labels, optional
@@ -94,6 +95,9 @@ def panoptic_quality(
         name: np.array(column[: len(codes)], np.int64 if name in COUNTS else float)
         for name, column in pooled.scores()
     }
+    if len({isinstance(each, str) for each in codes}) > 1:
+        problem = "hold both text and other classes, which can never match"
+        raise ArgumentError.of("classes_true and classes_pred", problem, "give all one type")
     order = sorting_order(labels := narrowest(list(codes)))
     rows = order[np.any([columns[name] for name in COUNTS], axis=0)[order]]
     scores = {name: COUNTS.get(name, Score("higher", SHARE)) for name in columns}
@@ -133,6 +137,8 @@ def _by_id(mask: Any, classes: Any, end: str) -> Mapping[Any, Any]:
 
 def _crowds(image: Image, crowd: Any, where: str) -> Mask:
     ids = as_labels(list(crowd) if isinstance(crowd, tuple) else crowd, _FUNCTION, "crowd")
+    if isinstance(crowd, Mapping) or any(isinstance(x, (bool, np.bool_)) for x in ids):
+        raise InvalidParameterError.of("crowd", "holds flags", "list the ids of the crowds")
     axis, is_object = image.axes[0], ~(image.background[0] | image.void)
     for label in ids:
         if not (axis.is_among([label]) & is_object).any():

@@ -58,7 +58,8 @@ class Releases(NamedTuple):
 
     def ids(self, new_ids: NewIds) -> tuple[Array, Array, int | None]:
         """Those of the old clusters and of the new, and for integers the next that is unused."""
-        (name, _), (_, policy) = self.policies.items()
+        name = next(iter(self.policies))
+        reserved = [x for each in self.policies.values() for x in (*each.noise, *each.ignore)]
         old, kind = _as_ids(self.old.labels)
         if not old.size:
             old, kind = (
@@ -72,12 +73,12 @@ class Releases(NamedTuple):
         if isinstance(new_ids, str):
             labels = as_objects(_as_ids(self.new.labels[fresh])[0])
             ids[fresh] = made = object_array([f"{new_ids}{label}" for label in labels])
-            if used := set(made).intersection([*old, *policy.noise, *policy.ignore]):
+            if used := set(made).intersection([*old, *reserved]):
                 raise clash_error(min(used))
         else:
             limit = math.inf if old.dtype.kind == "O" else np.iinfo(old.dtype).max
             largest = old.item(-1) if old.size else None
-            after = next_id(int(new_ids), fresh.size, largest, limit, policy)
+            after = next_id(int(new_ids), fresh.size, largest, limit, reserved)
             ids[fresh] = np.arange(fresh.size).astype(old.dtype) + int(new_ids)
         return old, ids, after
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Literal
 
-from partiscore._inputs.policy import Policy
 from partiscore._inputs.values import with_casts
 from partiscore._support.errors import ArgumentError, InvalidParameterError
 
@@ -17,7 +17,9 @@ def check_kind(new_ids: object, kind: Kind, old: str) -> None:
     """`kind` is that of the labels of the argument `old`."""
     if kind == "other":
         problem = "holds neither integers nor text alone, so it has no ids to carry over"
-        raise InvalidParameterError.of(old, problem, "convert it with astype(str)")
+        raise InvalidParameterError.of(
+            old, problem, "cast it to text, as with astype('string'), which keeps gaps"
+        )
     if kind == "integer" and (not isinstance(new_ids, Integral) or isinstance(new_ids, bool)):
         problem = f"is {new_ids!r}, but the old ids are integers"
         raise InvalidParameterError.of("new_ids", problem, "give the first id that was never used")
@@ -27,7 +29,7 @@ def check_kind(new_ids: object, kind: Kind, old: str) -> None:
         raise InvalidParameterError.of("new_ids", problem, way_out)
 
 
-def next_id(first: int, n_fresh: int, largest: Any, limit: float, policy: Policy) -> int:
+def next_id(first: int, n_fresh: int, largest: Any, limit: float, reserved: Sequence[Any]) -> int:
     """The first id that is still unused. `limit` is the largest that their type holds."""
     after = first + n_fresh
     if largest is not None and first <= largest:
@@ -37,7 +39,7 @@ def next_id(first: int, n_fresh: int, largest: Any, limit: float, policy: Policy
     if max(first, after - 1) > limit:
         problem = f"gives ids up to {max(first, after - 1)}, but the old ids' type ends at {limit}"
         raise ArgumentError.of("new_ids", problem, "cast the old labels to a wider type")
-    for label in with_casts([*policy.noise, *policy.ignore]):
+    for label in with_casts(reserved):
         if isinstance(label, Integral) and first <= int(label) < after:
             problem = f"gives the id {label}, which stands for no cluster"
             raise ArgumentError.of("new_ids", problem, "begin above it")

@@ -44,10 +44,14 @@ def changes_in_engine(request: Request, new_ids: NewIds | None) -> tuple[dict[st
             id_type = nw.String
             fresh = nw.concat_str(nw.lit(new_ids), _as_id(cells, NEW).cast(nw.String))
         else:
-            id_type = nw.Int64 if cells.types[OLD].is_float() else cells.types[OLD]
+            id_type = nw.Int64() if cells.types[OLD].is_float() else cells.types[OLD]
             n_fresh, policy = int(found["n_fresh"]), policies[cells.arguments[NEW]]
             summary["next_id"] = next_id(
-                int(new_ids), n_fresh, found["largest"], _limit(id_type), policy
+                int(new_ids),
+                n_fresh,
+                found["largest"],
+                _limit(id_type),
+                [*policy.noise, *policy.ignore],
             )
             new = new.with_columns(number=col("is_fresh").cum_sum().over(order_by=f"{NEW}_key"))
             first = nw.lit(str(new_ids)).cast(id_type)

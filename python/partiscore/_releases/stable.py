@@ -39,7 +39,11 @@ def stable_ids(
         if (used := ids[is_among(ids, policy.noise)]).size:
             problem = f"names {used.item(0)!r}, which is also an id that carries over"
             raise ArgumentError.of("noise_pred", problem, "name it in noise_true too, or rename it")
-        ids = concatenate([ids, new.values[noise]])
+        own = new.values[noise]
+        # A column has one type, and "-1" is still found by noise=-1.
+        ids = concatenate(
+            [ids, own.astype(str).astype(object) if isinstance(new_ids, str) else own]
+        )
     keys = new.coded[np.append(releases.new.lines, noise)]
     if (
         (known := old.categories)

@@ -42,7 +42,11 @@ def run(arguments: Arguments) -> Outcome:
         )
         noise = noise_of([old, new]) if arguments.noise_pred else None
         new_ids: Any = arguments.new_ids
-        if old.is_integer and re.fullmatch(r"-?\d+", new_ids or ""):
+        are_integers = ["INT" in str(kind) for kind in data.types[:2]]
+        if re.fullmatch(r"-?\d+", new_ids or ""):
+            if not are_integers[0]:
+                cause = "text, as are numbers with leading zeros or past 2**63 in a text file"
+                raise CommandError(f"{old} holds {cause}; give --new-ids a prefix such as r2-")
             new_ids = int(new_ids)
         with in_own_words({"labels_old": old, "labels_new": new}):
             changes = ps.cluster_changes("old", "new", new_ids=new_ids, noise=noise, data=data)
@@ -56,7 +60,7 @@ def run(arguments: Arguments) -> Outcome:
             _write(workspace.database.table(clusters).order("label"), arguments.write_new)
         _write(changes.old.order("label"), arguments.write_old)
         if arguments.write_items:
-            rows = _stable_ids(data, clusters, ids, is_text=not (old.is_integer and new.is_integer))
+            rows = _stable_ids(data, clusters, ids, is_text=not all(are_integers))
             _write(rows, arguments.write_items, _headings(ids))
     return outcome
 

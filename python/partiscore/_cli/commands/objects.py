@@ -98,6 +98,8 @@ def run(arguments: Arguments) -> Outcome:
     shapes = [" x ".join(map(str, shape)) for shape in sorted(masks.shapes)]
     sizes = " to ".join(dict.fromkeys([shapes[0], shapes[-1]]))
     what_was_read = f"read {counted(len(masks.places), 'image')} of {sizes} pixels"
+    if Path(arguments.files[0]).is_dir():
+        what_was_read += f", pairing {' with '.join(masks.files[0])} and so on"
     if masks.n_dropped:
         what_was_read += f"; {counted(masks.n_dropped, 'predicted file')} without a truth left out"
     if arguments.write_true or arguments.write_pred:

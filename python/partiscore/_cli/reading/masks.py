@@ -132,7 +132,12 @@ def _open_tiff(path: str, stack: contextlib.ExitStack) -> Mask:
         first, *others = series = file.series
     if others and {(each.axes, each.shape) for each in series} != {("YX", first.shape)}:
         raise CommandError(f"{path} holds {len(series)} different images; save one in each file")
-    if not {"S", "C"}.isdisjoint(first.axes):
+    if "C" in first.axes:
+        problem = f"declares the axes {first.axes}, of which C is several channels"
+        raise CommandError(
+            f"{path} {problem}; save one, or if they are planes, declare the axes ZYX"
+        )
+    if "S" in first.axes:
         raise _colour_error(path)
     for name in {getattr(each.keyframe.compression, "name", "") for each in series}:
         if "JP" in name or name.startswith("WEBP"):

@@ -175,6 +175,16 @@ def _check_positions(sides: Sequence[Side]) -> None:
             and min(x.share_distinct() for x in pair) > 0.5
         ):
             raise _contrary(*pair, "ids that differ row by row")
+    texts = sorted((x for x in signs if not x.column.is_whole), key=_heading)
+    for _, namesakes in itertools.groupby(texts, _heading):
+        for one, other in itertools.pairwise(namesakes):
+            differ = one.side is not other.side and one.in_this_order != other.in_this_order
+            if (
+                differ
+                and not one.column.has_fractions
+                and one.share_distinct() == other.share_distinct() == 1
+            ):
+                raise _contrary(one, other, "ids that differ row by row")
     signs.sort(key=lambda sign: sign.in_any_order)
     for _, alike in itertools.groupby(signs, lambda sign: sign.in_any_order):
         for one, other in itertools.combinations(alike, 2):
@@ -184,6 +194,10 @@ def _check_positions(sides: Sequence[Side]) -> None:
             differ = one.side is not other.side and one.in_this_order != other.in_this_order
             if are_kin and differ and one.share_distinct() == 1:
                 raise _contrary(one, other, "the same ids in different orders")
+
+
+def _heading(sign: _Sign) -> str:
+    return sign.column.name.lower()
 
 
 def _signs_of(side: Side) -> list[_Sign]:

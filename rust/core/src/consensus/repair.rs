@@ -14,8 +14,8 @@ const MOVES_PER_MADE: usize = 4;
 const LABELS_OF_A_ROUND: usize = 1 << 22;
 
 impl Search<'_> {
-    /// A cluster that is too small is filled up if `keeps_small` and if it is needed. Otherwise it
-    /// goes, and a split takes its place.
+    /// A cluster that is too small is filled up if `keeps_small` and if there is room for it.
+    /// Otherwise it goes, and where clusters are then too few, a split takes its place.
     pub(super) fn repair(
         &mut self,
         limits: Limits,
@@ -23,7 +23,12 @@ impl Search<'_> {
         keeps_small: bool,
     ) -> Result<()> {
         self.limits = limits;
-        let wanted = limits.clusters.map(|clusters| clusters as usize);
+        let mut wanted = limits.clusters.map(|clusters| clusters as usize);
+        if keeps_small && wanted.is_none() {
+            let ((count, small), items) = (self.census()?, self.tables.sizes.iter().sum::<u32>());
+            let room = (items / limits.least()) as usize;
+            wanted = Some((count - small + small.div_ceil(2)).max(2).min(room)).filter(|&x| x > 0);
+        }
         loop {
             let (count, small) = self.census()?;
             let excess = wanted.map_or(0, |wanted| count.saturating_sub(wanted));
