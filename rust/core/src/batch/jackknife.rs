@@ -76,12 +76,14 @@ pub fn interval(
     let grain = 1.0
         / (tables[0].total() * ((rows - 1.0) * (cols.min(other.shape[1]) - 1.0)).max(1.0).sqrt());
     let changes = scores.iter().map(|score| score - estimate).zip(units.copies.iter().copied());
-    let (Spread { standard_error, freedom }, tail) = (Spread::of(changes), (1.0 - level) / 2.0);
+    let (spread, tail) = (Spread::of(changes, count), (1.0 - level) / 2.0);
+    let standard_error = spread.standard_error();
     let (error, quantile) =
         (standard_error.hypot(3.0 * grain), student_quantile(tail, count - 1.0));
     let mut found = Interval::allowing(estimate, error, reaches, quantile);
     if units.are_groups {
-        found = found.at_least(student_quantile(tail, freedom) * standard_error.hypot(2.0 * grain));
+        found = found
+            .at_least(student_quantile(tail, spread.freedom()) * standard_error.hypot(2.0 * grain));
     }
     let [least, most] = measure.range();
     let range = if tables.len() == 1 { [least, most] } else { [least - most, most - least] };

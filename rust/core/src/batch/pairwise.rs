@@ -84,10 +84,12 @@ impl<'a> Pairwise<'a> {
             |(terms, margins), (row, first, scores)| {
                 for (col, score) in (first..).zip(&mut *scores) {
                     let sets = of_rows[row].as_ref().zip(of_cols[col].as_ref());
-                    runner.check()?;
                     let table = match sets {
                         Some((own, other)) => own.table(other, runner)?,
-                        None => self.rows[row].against(self.cols[col], runner)?.table,
+                        None => {
+                            runner.check()?;
+                            self.rows[row].against(self.cols[col], runner)?.table
+                        }
                     };
                     let (shared, needed) = (table.total() as usize, self.least_overlap);
                     if shared < needed {

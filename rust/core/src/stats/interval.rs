@@ -44,31 +44,40 @@ impl Interval {
 }
 
 /// What the jackknife says of a score's spread.
-pub(crate) struct Spread {
-    pub standard_error: f64,
-    /// Where a few units carry all the variance, they are all the degrees of freedom there are.
-    pub freedom: f64,
+pub(crate) struct Spread<I> {
+    /// Each distinct change that leaving out a unit makes, and the number of such units.
+    changes: I,
+    units: f64,
+    mean: f64,
+    squares: f64,
 }
 
-impl Spread {
-    /// From each distinct change that leaving out a unit makes, and the number of such units.
-    pub(crate) fn of(changes: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
-        let sum = |term: &dyn Fn(f64) -> f64| {
-            let terms = changes.clone().map(|(change, units)| Precise::from(units * term(change)));
-            terms.sum::<Precise>().value()
-        };
+impl<I: Iterator<Item = (f64, f64)> + Clone> Spread<I> {
+    pub(crate) fn of(changes: I, units: f64) -> Self {
         let extremes = |(least, most): (f64, f64), (each, _)| (least.min(each), most.max(each));
         let (least, most) = changes.clone().fold((f64::INFINITY, f64::NEG_INFINITY), extremes);
-        let units = sum(&|_| 1.0);
-        if most - least <= ROUNDING {
-            return Self { standard_error: 0.0, freedom: units - 1.0 };
+        let mut spread = Self { changes, units, mean: 0.0, squares: 0.0 };
+        if most - least > ROUNDING {
+            spread.mean = spread.sum(|change| change) / units;
+            spread.squares = spread.sum(|change| change * change);
         }
-        let mean = sum(&|change| change) / units;
-        let [squares, fourths] = [2, 4].map(|power| sum(&|change| (change - mean).powi(power)));
-        Self {
-            standard_error: (squares * (units - 1.0) / units).sqrt(),
-            freedom: (squares * squares / fourths).min(units - 1.0),
-        }
+        spread
+    }
+
+    pub(crate) fn standard_error(&self) -> f64 {
+        (self.squares * (self.units - 1.0) / self.units).sqrt()
+    }
+
+    /// Where a few units carry all the variance, they are all the degrees of freedom there are.
+    pub(crate) fn freedom(&self) -> f64 {
+        let carriers = self.squares.powi(2) / self.sum(|change| change.powi(4));
+        if self.squares > 0.0 { carriers.min(self.units - 1.0) } else { self.units - 1.0 }
+    }
+
+    /// Over all units, of a term in the change less its mean.
+    fn sum(&self, term: impl Fn(f64) -> f64) -> f64 {
+        let terms = self.changes.clone().map(|(change, units)| units * term(change - self.mean));
+        terms.map(Precise::from).sum::<Precise>().value()
     }
 }
 
