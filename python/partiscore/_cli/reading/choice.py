@@ -180,6 +180,8 @@ def _check(side: Side, index: Sequence[Column]) -> None:
                 "hardly names the rows; give every column a heading"
             )
     for flag, column in side.unnamed.items() if side.file.shape is None else ():
+        if not _is_one_column(side) and _repeats_early(side, column):
+            continue
         terms = "count(*), sum(n), sum(n) FILTER (contains(label, ' ')), "
         terms += "count(*) FILTER (regexp_matches(label, '[,;|\t]'))"
         _check_unnamed(side, column, flag, *facts(column, terms))
@@ -201,12 +203,23 @@ def _check(side: Side, index: Sequence[Column]) -> None:
             )
 
 
+def _is_one_column(side: Side) -> bool:
+    return bool(side.file.layout) and len(side.file.headings.written) == 1
+
+
+def _repeats_early(side: Side, column: Column) -> bool:
+    """A repeat among the first rows settles that these are no ids, without counting them all."""
+    first_rows = f"(SELECT {column.key} AS label FROM {side.rows.name} LIMIT 200000)"
+    query = f"SELECT count(label) > count(DISTINCT label) FROM {first_rows}"
+    return bool(side.rows.workspace.first_row(query)[0])
+
+
 def _check_unnamed(
     side: Side, column: Column, flag: str, n_labels: float, n_items: float, *signs: float
 ) -> None:
     """A file whose first row has no separator is one column, with whole lines as labels."""
     path, (with_blanks, with_separators) = side.file.path, signs
-    if side.file.layout and len(side.file.headings.written) == 1:
+    if _is_one_column(side):
         if side.has_header and side.rows.workspace.holds(side.rows.name, column.key, column.name):
             raise CommandError(
                 f"the header of {path}, {shown(column.name)}, is also one of its labels; pass "
