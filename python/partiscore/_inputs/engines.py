@@ -193,7 +193,7 @@ _ENGINES = [
         _fetch_from_duckdb,
         collect="relation.select(...).to_arrow_table()",
         package="duckdb",
-        least_version="1.5",
+        least_version="2.0",
     ),
     Engine(
         is_polars_lazy_frame,

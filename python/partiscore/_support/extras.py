@@ -6,7 +6,7 @@ import importlib
 import re
 from typing import Any
 
-_LEAST_VERSIONS = {"duckdb": "1.5", "narwhals": "2.31", "pyarrow": "18"}
+_LEAST_VERSIONS = {"duckdb": "2.0", "narwhals": "2.31", "pyarrow": "18"}
 """Of the packages whose older releases fail in ways that do not name the cause."""
 
 

@@ -19,7 +19,7 @@ pub(super) const QUICK_CELLS: usize = 4 * HEAD;
 const FALLBACKS: usize = 64;
 /// Of the merges that must be made though they lose, so many are worked out exactly.
 const EXACT_MERGES: usize = 16;
-/// The pulls of the largest clusters are added as vectors, so many at a time.
+/// Where clusters are few, the pulls of so many at a time are added as vectors.
 const BLOCK: usize = 32;
 const MOST_DENSE_PULLS: usize = 1 << 20;
 /// A group whose second choice is within this share of its first's affinity may soon want to move.
@@ -85,8 +85,8 @@ pub(super) struct Judge<'a> {
     all_pulls: f64,
     /// The least of ARI's denominators. It is infinite where affinities are exact.
     least_room: f64,
-    /// For each block of clusters and each line, their pulls on one more item. It covers as
-    /// many as there is room for. In 32 bits they stay in cache, and `error` covers the rounding.
+    /// For each block of clusters and each line, their pulls on one more item. Empty unless
+    /// clusters are few. In 32 bits they stay in cache, and `error` covers the rounding.
     dense: Vec<[f32; BLOCK]>,
     /// For each block of clusters, their pushes on one more item in the runs without gaps.
     dense_pushes: Vec<[f64; BLOCK]>,
@@ -114,15 +114,12 @@ impl<'a> Judge<'a> {
         let complete: f64 = whole.iter().map(|&run| weights[run][1]).sum();
         let all_pulls = weights.iter().map(|weights| weights[0]).sum();
         let (lines, blocks) = (&tables.runs.run_of_line, tables.sizes.len().div_ceil(BLOCK));
-        let room = (4 * tables.runs.labels()).min(MOST_DENSE_PULLS) / (BLOCK * lines.len().max(1));
-        let blocks = if lines.is_empty() { 0 } else { blocks.min(room) };
-        let mut dense: Vec<[f32; BLOCK]> = memory::zeroed(blocks * lines.len())?;
+        let are_few =
+            blocks * BLOCK * lines.len() <= (4 * tables.runs.labels()).min(MOST_DENSE_PULLS);
+        let mut dense: Vec<[f32; BLOCK]> =
+            memory::zeroed(if are_few { blocks * lines.len() } else { 0 })?;
         for (line, &run) in lines.iter().enumerate().take(dense.len()) {
-            for cell in tables
-                .cells(line as u32)
-                .iter()
-                .take_while(|x| (x.cluster as usize) < blocks * BLOCK)
-            {
+            for cell in tables.cells(line as u32) {
                 let (block, place) = (cell.cluster as usize / BLOCK, cell.cluster as usize % BLOCK);
                 dense[block * lines.len() + line][place] =
                     (weights[run as usize][0] * loss.joining(1, cell.count)) as f32;
@@ -130,7 +127,8 @@ impl<'a> Judge<'a> {
         }
         let push = |cluster: usize| complete * loss.joining(1, tables.size(cluster as u32));
         let dense_pushes = memory::collect(
-            (0..blocks).map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
+            (0..if are_few { blocks } else { 0 })
+                .map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
         )?;
         let limits = brief.limits;
         let from_smallest = (0..tables.sizes.len() as u32).rev().take_while(|_| limits.are_set());
@@ -160,9 +158,11 @@ impl<'a> Judge<'a> {
 
     /// The best move of a group that lies in the cluster `from`.
     pub fn best_move(&self, group: &Group, from: u32, scratch: &mut Scratch) -> Verdict {
-        let met = self
-            .gather_pulls_as_vectors(group, from, scratch)
-            .unwrap_or_else(|| self.gather_pulls(group, from, scratch));
+        let met = if self.suits_vectors(group) {
+            self.gather_pulls_as_vectors(group, from, scratch)
+        } else {
+            self.gather_pulls(group, from, scratch)
+        };
         let Scratch { pulls, met: clusters, sums, .. } = scratch;
         let staying = pulls[from as usize] - self.push(group, from, from);
         let least_gain = LEAST_GAIN * group.seen.len() as f64;
@@ -253,7 +253,7 @@ impl<'a> Judge<'a> {
         share * self.all_pulls * self.loss.joining(group.items, size)
     }
 
-    /// Whether there are vectors, and each pull is proportional to the items of its share.
+    /// Whether clusters are few, and each pull is proportional to the items of its share.
     #[inline]
     fn suits_vectors(&self, group: &Group) -> bool {
         !self.dense.is_empty() && (self.loss.objective == Objective::Ari || group.items == 1)
@@ -319,18 +319,8 @@ impl<'a> Judge<'a> {
         met
     }
 
-    /// The same for a group that suits vectors. It meets only the clusters that come close, and
-    /// gives up if one that has no vector might.
-    fn gather_pulls_as_vectors(
-        &self,
-        group: &Group,
-        from: u32,
-        scratch: &mut Scratch,
-    ) -> Option<usize> {
-        let covered = (self.dense_pushes.len() * BLOCK) as u32;
-        if !self.suits_vectors(group) || from >= covered {
-            return None;
-        }
+    /// The same for a group that suits vectors. It meets only the clusters that come close.
+    fn gather_pulls_as_vectors(&self, group: &Group, from: u32, scratch: &mut Scratch) -> usize {
         let own_block = self.block_of_pulls(group, from as usize / BLOCK);
         let weight = |run: u32| self.weights[run as usize][0];
         let staying = if self.loss.objective == Objective::Vi {
@@ -344,21 +334,14 @@ impl<'a> Judge<'a> {
             let on_itself = |&(run, _, items): &(_, _, u32)| weight(run) * f64::from(items).powi(2);
             own_block[from as usize % BLOCK] - group.shares.iter().map(on_itself).sum::<f64>()
         };
-        let own_pull = staying;
+        (scratch.pulls[from as usize], scratch.met[0]) = (staying, from);
         let staying = staying - self.push(group, from, from);
         let least = staying.min(self.close * staying) - self.error(group, self.tables.size(0), 0);
-        let is_too_small = |cluster: u32| {
-            let most = self.loss.joining(group.items, self.tables.size(cluster));
-            (self.all_pulls - self.complete).max(0.0) * most < least
-        };
-        if (covered as usize) < self.tables.sizes.len() && !is_too_small(covered) {
-            return None;
-        }
-        (scratch.pulls[from as usize], scratch.met[0]) = (own_pull, from);
         let (mut met, items) = (1, f64::from(group.items));
         for (block, pushes) in self.dense_pushes.iter().enumerate() {
             let first = (block * BLOCK) as u32;
-            if is_too_small(first) {
+            let most = self.loss.joining(group.items, self.tables.size(first));
+            if (self.all_pulls - self.complete).max(0.0) * most < least {
                 break;
             }
             let is_own = block == from as usize / BLOCK;
@@ -372,7 +355,7 @@ impl<'a> Judge<'a> {
                 }
             }
         }
-        Some(met)
+        met
     }
 
     fn block_of_pulls(&self, group: &Group, block: usize) -> [f64; BLOCK] {
