@@ -302,3 +302,34 @@ def test_the_commands_limits_and_lone_items(tmp_path):
         )
     )
     assert {row["consensus"] for row in found} == {0, 1}
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_no_item_gains_among_many_clusters_that_all_lines_meet(gaps):
+    """Most items are then judged by the favourite cluster of each of their lines alone."""
+    rng, n, k = np.random.default_rng(0), 12_000, 100
+    true = rng.integers(0, k, n)
+    runs = np.where(rng.random((5, n)) < 0.3, rng.integers(0, k, (5, n)), true)
+    runs[rng.random(runs.shape) < gaps] = -1
+    runs[0] = np.where(runs[0] < 0, true, runs[0])
+    labels = ps.consensus_labels(runs, ignore=-1)
+    # The exact ARI after each item's move to each cluster, from the pairs that it makes and breaks.
+    after, before = np.zeros((n, labels.max() + 2)), 0
+    for run in runs:
+        is_seen = run >= 0
+        cells = np.zeros((k, after.shape[1]))
+        np.add.at(cells, (run[is_seen], labels[is_seen]), 1)
+        sizes, is_own = cells.sum(0), np.arange(after.shape[1]) == labels[:, None]
+        both, own, together, every = (
+            (x * (x - 1) / 2).sum() for x in (cells, sizes, cells.sum(1), sizes.sum())
+        )
+        moves = is_seen[:, None] & ~is_own
+        in_both = both + moves * (cells[run] - cells[run, labels][:, None] + 1)
+        in_own = own + moves * (sizes - sizes[labels][:, None] + 1)
+        by_chance = in_own * together / every
+        scores = (in_both - by_chance) / ((in_own + together) / 2 - by_chance)
+        after, before = after + scores, before + scores[0, labels[0]]
+    assert before / 5 == pytest.approx(
+        ps.pairwise_scores([labels], runs, measure="ari", ignore=-1).mean()
+    )
+    assert (after - before).max() <= 5e-12

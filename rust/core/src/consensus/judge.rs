@@ -5,6 +5,7 @@
 //! information, the difference of two affinities is the gain. For ARI it is the gradient, which
 //! errs by a known bound, and a move within that bound is worked out exactly.
 
+use super::favourites::{Favourite, MOST_LINES, favourites};
 use super::loss::{LEAST_GAIN, Loss, all_pairs, by_chance, rand_distance};
 use super::tables::{Cell, Group, NEW, Tables};
 use super::{Limits, Objective};
@@ -57,8 +58,12 @@ impl Scratch {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
     Stay,
-    /// Stay, but only just.
-    Waver,
+    /// Stay, but only just. Its `rival` cannot overtake its cluster until more than `lead` items
+    /// have entered or left the two.
+    Waver {
+        rival: u32,
+        lead: u32,
+    },
     Move(u32),
 }
 
@@ -70,6 +75,8 @@ pub(super) struct Brief {
     pub is_quick: bool,
     /// A group wavers if its second choice is within this share of its first's affinity.
     pub margin: f64,
+    /// How many single pieces it will judge.
+    pub pieces: usize,
 }
 
 /// Judges moves against tables that stand still. Unless it is quick, it misses none if the
@@ -90,6 +97,8 @@ pub(super) struct Judge<'a> {
     dense: Vec<[f32; BLOCK]>,
     /// For each block of clusters, their pushes on one more item in the runs without gaps.
     dense_pushes: Vec<[f64; BLOCK]>,
+    /// For each line. Empty unless clusters are many and lines are long.
+    favourites: Vec<Favourite>,
     level: Level,
     brief: Brief,
     /// Where a new cluster is forbidden, the least push may be the best.
@@ -130,6 +139,8 @@ impl<'a> Judge<'a> {
             (0..if are_few { blocks } else { 0 })
                 .map(|block| std::array::from_fn(|place| push(block * BLOCK + place))),
         )?;
+        let favourites =
+            favourites(loss, tables, &weights, if are_few { 0 } else { brief.pieces })?;
         let limits = brief.limits;
         let from_smallest = (0..tables.sizes.len() as u32).rev().take_while(|_| limits.are_set());
         let smallest = |counts: bool| {
@@ -149,6 +160,7 @@ impl<'a> Judge<'a> {
             least_room,
             dense,
             dense_pushes,
+            favourites,
             level,
             brief,
             fallbacks,
@@ -160,13 +172,15 @@ impl<'a> Judge<'a> {
     pub fn best_move(&self, group: &Group, from: u32, scratch: &mut Scratch) -> Verdict {
         let met = if self.suits_vectors(group) {
             self.gather_pulls_as_vectors(group, from, scratch)
+        } else if let Some(met) = self.gather_pulls_of_favourites(group, from, scratch) {
+            met
         } else {
             self.gather_pulls(group, from, scratch)
         };
         let Scratch { pulls, met: clusters, sums, .. } = scratch;
         let staying = pulls[from as usize] - self.push(group, from, from);
         let least_gain = LEAST_GAIN * group.seen.len() as f64;
-        let (mut best, mut rival, mut leaving) = ((least_gain, Verdict::Stay), 0.0f64, None);
+        let (mut best, mut rival, mut leaving) = ((least_gain, Verdict::Stay), (0.0, NEW), None);
         let left = self.tables.size(from) - group.items;
         let others = self.fallbacks.iter().copied().chain((left > 0).then_some(NEW));
         for to in clusters[..met].iter().copied().chain(others) {
@@ -181,7 +195,7 @@ impl<'a> Judge<'a> {
                 continue;
             }
             let affinity = pull - self.push(group, to, from);
-            rival = rival.max(affinity);
+            rival = if affinity > rival.0 { (affinity, to) } else { rival };
             let mut exact = |to| self.loss.gain(self.tables, group, [from, to], sums);
             let gain = match affinity - staying {
                 gain if gain + error <= best.0 => continue,
@@ -203,9 +217,13 @@ impl<'a> Judge<'a> {
         }
         scratch.clear(met);
         // With a new cluster as its only rival, the margin is measured against the push.
-        let is_close = rival > self.close * staying
+        let is_close = rival.0 > self.close * staying
             || staying < (1.0 - self.close) * self.push(group, from, from);
-        if best.1 == Verdict::Stay && is_close { Verdict::Waver } else { best.1 }
+        if best.1 != Verdict::Stay || !is_close {
+            return best.1;
+        }
+        let of_one_item = self.all_pulls * self.loss.joining(group.items, 1);
+        Verdict::Waver { rival: rival.1, lead: ((staying - rival.0) / of_one_item) as u32 }
     }
 
     /// What merging the whole cluster `from` gains at best, however little, and with which.
@@ -253,10 +271,15 @@ impl<'a> Judge<'a> {
         share * self.all_pulls * self.loss.joining(group.items, size)
     }
 
-    /// Whether clusters are few, and each pull is proportional to the items of its share.
     #[inline]
     fn suits_vectors(&self, group: &Group) -> bool {
-        !self.dense.is_empty() && (self.loss.objective == Objective::Ari || group.items == 1)
+        !self.dense.is_empty() && self.is_linear(group)
+    }
+
+    /// Whether each pull is proportional to the items of its share.
+    #[inline]
+    fn is_linear(&self, group: &Group) -> bool {
+        self.loss.objective == Objective::Ari || group.items == 1
     }
 
     #[inline]
@@ -317,6 +340,38 @@ impl<'a> Judge<'a> {
         }
         scratch.pulls[from as usize] = own_pull;
         met
+    }
+
+    /// The same from the favourites of the group's lines, if no other cluster can come close.
+    fn gather_pulls_of_favourites(
+        &self,
+        group: &Group,
+        from: u32,
+        scratch: &mut Scratch,
+    ) -> Option<usize> {
+        if self.favourites.is_empty() || group.shares.len() > MOST_LINES || !self.is_linear(group) {
+            return None;
+        }
+        let gather = |cluster: u32, met: usize, scratch: &mut Scratch| {
+            group.shares.iter().fold(met, |met, &(run, line, items)| {
+                let cell = Cell::find(self.tables.cells(line), cluster);
+                self.pull(cell, (run, items), from, met, scratch)
+            })
+        };
+        let favourites = group.shares.iter().map(|x| (self.favourites[x.1 as usize], x.2));
+        let others: f64 = favourites.clone().map(|(x, items)| x.runner_up * f64::from(items)).sum();
+        let mut met = gather(from, 0, scratch);
+        let staying = scratch.pulls[from as usize] - self.push(group, from, from);
+        if others + self.error(group, self.tables.size(0), 0) >= self.close * staying {
+            scratch.clear(met);
+            return None;
+        }
+        for (favourite, _) in favourites {
+            if scratch.is_met.get(favourite.cluster as usize) == Some(&false) {
+                met = gather(favourite.cluster, met, scratch);
+            }
+        }
+        Some(met)
     }
 
     /// The same for a group that suits vectors. It meets only the clusters that come close.

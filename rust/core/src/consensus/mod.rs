@@ -5,6 +5,7 @@
 //! serves for everything: some items of a cluster go to another cluster, or to a new one. They may
 //! be one item, items that all runs label alike, those that one run keeps together, or all.
 
+mod favourites;
 mod judge;
 mod limits;
 mod loss;
@@ -12,6 +13,7 @@ mod repair;
 mod runs;
 mod search;
 mod tables;
+mod watch;
 
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicUsize;

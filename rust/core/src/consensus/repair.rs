@@ -59,7 +59,7 @@ impl Search<'_> {
     /// Merges or dissolves up to so many, and returns whether it could any.
     fn remove_clusters(&mut self, quota: usize, only_small: bool) -> Result<bool> {
         let (members, limits, mut ways) = (self.members()?, self.limits, Vec::new());
-        let brief = Brief { limits, is_quick: true, margin: 0.0 };
+        let brief = Brief { limits, is_quick: true, margin: 0.0, pieces: 0 };
         let judge = Judge::new(&self.loss, &self.tables, brief, self.runner.level())?;
         let (mut scratch, mut group) = (Scratch::new(&self.tables)?, Group::default());
         for (from, part) in (0..).zip(members.iter()) {

@@ -7,6 +7,7 @@ use super::judge::{Brief, Judge, QUICK_CELLS, Scratch, Verdict, WIDEST_MARGIN};
 use super::loss::Loss;
 use super::runs::{ALONE, Runs};
 use super::tables::{Group, NEW, Tables};
+use super::watch::Watch;
 use super::{Limits, Objective};
 use crate::exec::{Buckets, ranges};
 use crate::{Result, Runner, memory};
@@ -158,8 +159,8 @@ impl<'a> Search<'a> {
         Found { loss: self.loss.of(&self.tables), pieces: self.pieces }
     }
 
-    fn judge(&self, is_quick: bool, margin: f64) -> Result<Judge<'_>> {
-        let brief = Brief { limits: self.limits, is_quick, margin };
+    fn judge(&self, is_quick: bool, margin: f64, pieces: usize) -> Result<Judge<'_>> {
+        let brief = Brief { limits: self.limits, is_quick, margin, pieces };
         Judge::new(&self.loss, &self.tables, brief, self.runner.level())
     }
 
@@ -192,35 +193,48 @@ impl<'a> Search<'a> {
     /// Moves any piece that gains, and then those that wavered and small clusters, until none moves.
     fn settle(&mut self) -> Result<usize> {
         self.renumber()?;
-        let (mut watched, mut moves) = (memory::collect(0..self.pieces.len() as u32)?, 0);
-        let mut margin = WIDEST_MARGIN;
+        let (mut due, mut moves) = (memory::collect(0..self.pieces.len() as u32)?, 0);
+        let (mut watch, mut margin) = (Watch::default(), WIDEST_MARGIN);
         loop {
-            let (verdicts, before) = (self.judge_pieces(&watched, u32::MAX, margin)?, moves);
+            let (were_all_due, before) = (watch.is_empty(), moves);
+            let verdicts = self.judge_pieces(&due, u32::MAX, margin)?;
             // The tables change less with each pass, so fewer pieces need watching.
             margin = (margin * 0.7).max(WIDEST_MARGIN / 10.0);
-            // Pieces that want to be alone may rather join the first few that have left.
-            let most_clusters = 2 * self.tables.sizes.len() + 16;
-            for (step, &(piece, verdict)) in verdicts.iter().enumerate() {
-                self.runner.check_at(64 * step + 63)?;
-                let Verdict::Move(to) = verdict else { continue };
-                if to == NEW && self.tables.sizes.len() >= most_clusters {
-                    continue;
+            for &(piece, verdict) in &verdicts {
+                watch.add(piece, self.pieces[piece as usize].cluster, verdict)?;
+            }
+            moves += self.move_pieces(&verdicts, &mut watch)?;
+            due = if moves > before { watch.take_due()? } else { watch.take_all()? };
+            if moves == before && were_all_due {
+                if moves > 0 {
+                    moves += self.move_groups(None, self.pieces.len() / PIECES_PER_SMALL)?;
                 }
-                let Piece { unit, items, cluster } = self.pieces[piece as usize];
-                self.group.set_unit(self.tables.runs.lines_of(unit), items);
-                if let Some(to) = self.try_move(cluster, to)? {
-                    (self.pieces[piece as usize].cluster, moves) = (to, moves + 1);
+                if moves == before {
+                    return Ok(moves);
                 }
             }
-            self.tables.tidy(self.runner)?;
-            if moves == before && moves > 0 {
-                moves += self.move_groups(None, self.pieces.len() / PIECES_PER_SMALL)?;
-            }
-            if moves == before {
-                return Ok(moves);
-            }
-            watched = memory::collect(verdicts.iter().map(|each| each.0))?;
         }
+    }
+
+    /// Makes those of the wanted moves that still gain, and returns their number.
+    fn move_pieces(&mut self, verdicts: &[(u32, Verdict)], watch: &mut Watch) -> Result<usize> {
+        // Pieces that want to be alone may rather join the first few that have left.
+        let (most_clusters, mut moves) = (2 * self.tables.sizes.len() + 16, 0);
+        for (step, &(piece, verdict)) in verdicts.iter().enumerate() {
+            self.runner.check_at(64 * step + 63)?;
+            let Verdict::Move(to) = verdict else { continue };
+            if to == NEW && self.tables.sizes.len() >= most_clusters {
+                continue;
+            }
+            let Piece { unit, items, cluster } = self.pieces[piece as usize];
+            self.group.set_unit(self.tables.runs.lines_of(unit), items);
+            if let Some(to) = self.try_move(cluster, to)? {
+                (self.pieces[piece as usize].cluster, moves) = (to, moves + 1);
+                watch.note_move(items, [cluster, to])?;
+            }
+        }
+        self.tables.tidy(self.runner)?;
+        Ok(moves)
     }
 
     /// Those of some pieces that waver or want to move, with at most so many items of each.
@@ -230,7 +244,7 @@ impl<'a> Search<'a> {
         most_items: u32,
         margin: f64,
     ) -> Result<Vec<(u32, Verdict)>> {
-        let (runs, judge) = (self.tables.runs, self.judge(self.is_quick, margin)?);
+        let (runs, judge) = (self.tables.runs, self.judge(self.is_quick, margin, watched.len())?);
         let width = runs.runs.len();
         let parts = self.runner.for_steps(STEPS_PER_LABEL * width * watched.len()).map_with(
             watched.chunks(LABELS_PER_TASK.div_ceil(width)),
@@ -262,7 +276,8 @@ impl<'a> Search<'a> {
     fn move_groups(&mut self, run: Option<usize>, most_pieces: usize) -> Result<usize> {
         let (runs, pieces, runner) = (self.tables.runs, &self.pieces, self.runner);
         // No promise is made of splits.
-        let (members, judge) = (self.members()?, self.judge(self.is_quick || run.is_some(), 0.0)?);
+        let (members, judge) =
+            (self.members()?, self.judge(self.is_quick || run.is_some(), 0.0, 0)?);
         let per_task = (LABELS_PER_TASK * members.len() / runs.labels().max(1)).max(1);
         let wishes = runner.for_steps(runs.labels()).map_with(
             ranges(0..members.len(), per_task),
