@@ -1,36 +1,44 @@
 //! Counts two labelings of few clusters through a set of bits for each cluster.
 
 use super::EncodedLabels;
-use crate::exec::simd::{Level, mask_of_flags};
-use crate::table::{Cells, Table, Treatment};
+use crate::exec::simd::Level;
+use crate::table::{Cells, Profile, Sizes, Table, Treatment, sizes_of};
 use crate::{Result, Runner, memory};
 
 /// Past this many, a byte for each item is counted as fast.
 const MOST_CLUSTERS: usize = 8;
+/// The items of one vector of bits. Any order within it will do, so they take the cheapest.
+const BLOCK: usize = 512;
 
 pub(super) struct Bitsets<'a> {
     labeling: &'a EncodedLabels,
     /// The members of every cluster but the last, whose cells follow from the sizes.
     members: Vec<Vec<u64>>,
     sizes: Vec<u64>,
+    /// The same by size, unless the options change any.
+    histogram: Option<Sizes>,
 }
 
 impl<'a> Bitsets<'a> {
-    pub fn new(labeling: &'a EncodedLabels, level: Level) -> Result<Option<Self>> {
+    pub fn new(labeling: &'a EncodedLabels, runner: Runner) -> Result<Option<Self>> {
+        let level = runner.level();
         let is_few = (1..=MOST_CLUSTERS).contains(&labeling.len());
         let Some(codes) = labeling.codes.in_bytes().filter(|_| is_few) else { return Ok(None) };
-        let (words, rest) = codes.as_chunks::<64>();
-        let last: [i8; 64] = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(-1));
+        let (blocks, rest) = codes.as_chunks::<BLOCK>();
+        let last: [i8; BLOCK] = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(-1));
         let (mut members, mut sizes) = (Vec::new(), Vec::new());
         for code in 0..labeling.len() as i8 - 1 {
-            let mut bits: Vec<u64> = memory::zeroed(words.len() + 1)?;
+            let mut bits: Vec<u64> = memory::zeroed((blocks.len() + 1) * BLOCK / 64)?;
+            let bytes: &mut [[u8; BLOCK / 8]] = bytemuck::cast_slice_mut(&mut bits);
             level.run(
                 #[inline(always)]
                 || {
-                    for (bits, word) in bits.iter_mut().zip(words.iter().chain([&last])) {
-                        let mut flags = [0; 64];
-                        (0..64).for_each(|i| flags[i] = u8::from(word[i] == code));
-                        *bits = mask_of_flags(&flags);
+                    for (bytes, block) in bytes.iter_mut().zip(blocks.iter().chain([&last])) {
+                        for (bit, part) in block.as_chunks::<{ BLOCK / 8 }>().0.iter().enumerate() {
+                            for (byte, &own) in bytes.iter_mut().zip(part) {
+                                *byte |= if own == code { 1 << bit } else { 0 };
+                            }
+                        }
                     }
                 },
             );
@@ -38,7 +46,10 @@ impl<'a> Bitsets<'a> {
             members.push(bits);
         }
         sizes.push(codes.len() as u64 - sizes.iter().sum::<u64>());
-        Ok(Some(Self { labeling, members, sizes }))
+        let sums: Vec<_> = sizes.iter().map(|&size| size as f64).collect();
+        let histogram =
+            (!labeling.has_exceptions()).then(|| sizes_of(&sums, runner)).transpose()?;
+        Ok(Some(Self { labeling, members, sizes, histogram }))
     }
 
     /// Visits the lines and the count of every cell, empty or not. The two have the same items.
@@ -56,6 +67,18 @@ impl<'a> Bitsets<'a> {
         for (col, size) in other.sizes.iter().enumerate() {
             visit([self.members.len() as u32, col as u32], (size - in_cols[col]) as f64);
         }
+    }
+
+    /// Writes the profile of their table, and returns whether that follows from the counts alone.
+    pub fn fill_profile(&self, other: &Self, profile: &mut Profile, level: Level) -> bool {
+        let (Some(rows), Some(cols)) = (&self.histogram, &other.histogram) else { return false };
+        let (mut cells, mut len) = ([0.0; MOST_CLUSTERS * MOST_CLUSTERS], 0);
+        self.for_each_cell(other, level, |_, count| {
+            cells[len] = count;
+            len += usize::from(count > 0.0);
+        });
+        profile.refill([rows, cols], &mut cells[..len]);
+        true
     }
 
     /// Their table, under the treatments of both.

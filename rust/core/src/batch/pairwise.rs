@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::EncodedLabels;
 use super::bitsets::Bitsets;
 use super::groups::STEPS_PER_TABLE;
-use crate::measures::Measure;
+use crate::measures::{Measure, Value};
 use crate::stats::chance::{MarginCache, TermCache};
-use crate::stats::{Memo, TableStats};
+use crate::stats::{Memo, Needs, SizeStats, SizesAlone, TableStats};
+use crate::table::Profile;
 use crate::{Error, Result, Runner, memory};
 
 /// The most pairs that a thread takes at a time.
@@ -45,6 +46,14 @@ pub struct Pairwise<'a> {
     pub least_overlap: usize,
 }
 
+/// One thread's working space.
+struct Scratch {
+    terms: TermCache,
+    /// That of the row, and those of some columns.
+    margins: Vec<MarginCache>,
+    profile: Profile,
+}
+
 impl<'a> Pairwise<'a> {
     /// Fills `scores`, row by row, and counts the finished pairs in `done`.
     pub fn run(&self, scores: &mut [f64], done: &AtomicUsize, runner: Runner) -> Result<()> {
@@ -69,37 +78,25 @@ impl<'a> Pairwise<'a> {
         let bitsets = |side: &[&'a EncodedLabels]| {
             runner.for_steps(side.len() * items / 8).map(side.iter(), |&each| {
                 let is_worth = has_partners && each.codes.len() == items;
-                if is_worth { Bitsets::new(each, runner.level()) } else { Ok(None) }
+                if is_worth { Bitsets::new(each, runner) } else { Ok(None) }
             })
         };
         let of_rows = bitsets(self.rows)?;
         let own_cols = (self.entries == Entries::All).then(|| bitsets(self.cols)).transpose()?;
         let of_cols = own_cols.as_ref().unwrap_or(&of_rows);
+        let with_terms = if self.measure.spec.needs.has(Needs::CHANCE) { pairs } else { 0 };
         across.fold(
             tasks,
             || {
                 let caches = (0..1 + width.min(MOST_MARGINS)).map(|_| MarginCache::default());
-                Ok((TermCache::for_tables(pairs)?, memory::collect(caches)?))
+                let (terms, margins) =
+                    (TermCache::for_tables(with_terms)?, memory::collect(caches)?);
+                Ok(Scratch { terms, margins, profile: Profile::default() })
             },
-            |(terms, margins), (row, first, scores)| {
+            |scratch, (row, first, scores)| {
                 for (col, score) in (first..).zip(&mut *scores) {
                     let sets = of_rows[row].as_ref().zip(of_cols[col].as_ref());
-                    let table = match sets {
-                        Some((own, other)) => own.table(other, runner)?,
-                        None => {
-                            runner.check()?;
-                            self.rows[row].against(self.cols[col], runner)?.table
-                        }
-                    };
-                    let (shared, needed) = (table.total() as usize, self.least_overlap);
-                    if shared < needed {
-                        return Err(Error::NoOverlap { first: row, second: col, shared, needed });
-                    }
-                    let memo = Memo::default();
-                    let stats = TableStats::new(&table, &memo, runner)
-                        .sharing(terms)
-                        .sharing_margins([&margins[0], &margins[1 + col % MOST_MARGINS]]);
-                    *score = self.measure.score(&stats)?.as_f64();
+                    *score = self.score([row, col], sets, scratch, runner)?.as_f64();
                 }
                 done.fetch_add(scores.len(), Relaxed);
                 Ok(())
@@ -112,6 +109,43 @@ impl<'a> Pairwise<'a> {
             }
         }
         Ok(())
+    }
+
+    fn score(
+        &self,
+        [row, col]: [usize; 2],
+        sets: Option<(&Bitsets, &Bitsets)>,
+        Scratch { terms, margins, profile }: &mut Scratch,
+        runner: Runner,
+    ) -> Result<Value> {
+        let (margins, items) =
+            ([&margins[0], &margins[1 + col % MOST_MARGINS]], self.rows[row].codes.len());
+        if let Some((own, other)) = sets
+            && items >= self.least_overlap
+            && self.measure.spec.needs.may_follow_from_sizes()
+            && own.fill_profile(other, profile, runner.level())
+        {
+            let (terms, margins) = (Some(&*terms), Some(margins));
+            let sizes = SizeStats { profile, total: items as f64, runner, terms, margins };
+            match self.measure.score(&SizesAlone::new(sizes)) {
+                Err(Error::NeedsTable) => {}
+                score => return score,
+            }
+        }
+        let table = match sets {
+            Some((own, other)) => own.table(other, runner)?,
+            None => {
+                runner.check()?;
+                self.rows[row].against(self.cols[col], runner)?.table
+            }
+        };
+        let (shared, needed) = (table.total() as usize, self.least_overlap);
+        if shared < needed {
+            return Err(Error::NoOverlap { first: row, second: col, shared, needed });
+        }
+        let memo = Memo::default();
+        self.measure
+            .score(&TableStats::new(&table, &memo, runner).sharing(terms).sharing_margins(margins))
     }
 
     fn first_col(&self, row: usize) -> usize {

@@ -6,23 +6,48 @@ mod sum;
 
 pub(crate) use precise::Precise;
 pub(crate) use remembered::Remembered;
-pub(crate) use sum::ExactSum;
+pub(crate) use sum::{CompensatedSum, ExactSum};
+
+/// Past this difference over the sum, the plain formula for a deviance loses under one digit.
+const NEAR: f64 = 0.25;
 
 /// `x ln(x / mean) - (x - mean)`, which is never negative, given an accurate `excess = x - mean`.
 pub(crate) fn deviance(x: f64, mean: f64, excess: f64) -> f64 {
-    /// Further from the mean than this, the plain formula loses under one digit.
-    const NEAR: f64 = 0.25;
-    /// Enough pairs of terms of the series for atanh to reach rounding when `ratio` is `NEAR`.
-    const PAIRS: u32 = 7;
     let ratio = excess / (x + mean);
     if ratio.abs() >= NEAR {
         return if x == 0.0 { mean } else { x * ln_ratio(x, mean) - excess };
     }
     let square = ratio * ratio;
+    ratio * (excess + 2.0 * x * square * atanh_rest(square))
+}
+
+/// The deviance of each of two positive whole numbers from the other, for the cost of one.
+#[inline(always)]
+pub(crate) fn mutual_deviances(upper: f64, lower: f64) -> [f64; 2] {
+    let excess = upper - lower;
+    let ratio = excess / (upper + lower);
+    if ratio >= NEAR {
+        let log = (upper / lower).ln();
+        return [upper * log - excess, excess - lower * log];
+    }
+    let square = ratio * ratio;
+    let rest = 2.0 * square * atanh_rest(square);
+    [ratio * (excess + upper * rest), ratio * (excess - lower * rest)]
+}
+
+/// `(atanh(r) - r) / r³`, from the square of an `r` that is at most `NEAR`.
+#[inline]
+fn atanh_rest(square: f64) -> f64 {
+    /// Enough pairs of terms of the series to reach rounding.
+    const PAIRS: u32 = 7;
+    /// Below this, two pairs are enough.
+    const TINY: f64 = 1.0 / 16384.0;
     // Horner's rule on pairs, which halves the chain of dependent steps.
     let pair = |j: u32| 1.0 / f64::from(4 * j + 3) + square * (1.0 / f64::from(4 * j + 5));
-    let series = (0..PAIRS).rev().fold(0.0, |sum, j| sum * (square * square) + pair(j));
-    ratio * (excess + 2.0 * x * square * series)
+    if square < TINY {
+        return pair(1) * (square * square) + pair(0);
+    }
+    (0..PAIRS).rev().fold(0.0, |sum, j| sum * (square * square) + pair(j))
 }
 
 /// A quotient that is 0 where its denominator is.

@@ -1,4 +1,4 @@
-//! Sums that are the same in any order.
+//! Sums that lose no digits.
 
 use crate::exec::simd::set_bits;
 
@@ -45,6 +45,27 @@ impl ExactSum {
     }
 }
 
+/// A sum in a fixed order, which keeps what each addition rounds away.
+#[derive(Default)]
+pub(crate) struct CompensatedSum {
+    rounded: f64,
+    lost: f64,
+}
+
+impl CompensatedSum {
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        let sum = self.rounded + term;
+        let kept = sum - self.rounded;
+        self.lost += (self.rounded - (sum - kept)) + (term - kept);
+        self.rounded = sum;
+    }
+
+    pub fn value(&self) -> f64 {
+        self.rounded + self.lost
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,5 +76,12 @@ mod tests {
         assert_eq!(ExactSum::of(terms()), 2f64.powi(60) + 1024.0);
         assert_eq!(ExactSum::of(terms().rev()), 2f64.powi(60) + 1024.0);
         assert_eq!(ExactSum::of([5e-324, 5e-324, 0.0]), 1e-323);
+    }
+
+    #[test]
+    fn compensated_sum_keeps_small_terms_beside_a_large_one() {
+        let mut sum = CompensatedSum::default();
+        [24.0, 2f64.powi(60)].into_iter().chain([1.0; 1000]).for_each(|term| sum.add(term));
+        assert_eq!(sum.value(), 2f64.powi(60) + 1024.0);
     }
 }

@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::sync::LazyLock;
 
 use super::{SizeStats, Stats, TableStats};
-use crate::math::{ExactSum, Precise, cross, deviance, ln_ratio};
+use crate::math::{CompensatedSum, ExactSum, Precise, cross, deviance, ln_ratio, mutual_deviances};
 use crate::table::{Blocks, Side};
 use crate::{Error, Result, memory};
 
@@ -42,7 +42,7 @@ impl Entropies {
     }
 
     /// The same, if that is a small relative error too.
-    fn safe_difference(&self) -> Option<f64> {
+    pub(super) fn safe_difference(&self) -> Option<f64> {
         let least = SMALL_SHARE * self.marginal[0].min(self.marginal[1]);
         Some(self.difference()).filter(|&difference| difference >= least)
     }
@@ -65,20 +65,21 @@ pub(super) fn entropies(stats: TableStats) -> Result<Entropies> {
 
 /// The same for whole counts.
 pub(super) fn of_sizes(SizeStats { profile, total, margins, .. }: SizeStats) -> Result<Entropies> {
+    let [rows, cols] = &profile.lines;
+    let conditional = refinements([cols, rows], &profile.cells);
     let of_side = |side: usize| -> Result<[f64; 2]> {
-        let (own, other) = (&profile.lines[side], &profile.lines[1 - side]);
         let marginal = match margins {
-            Some(margins) => margins[side].of(own, total)?.information,
-            None => information(own, total),
+            Some(margins) => margins[side].of(&profile.lines[side], total)?.information,
+            None => information(&profile.lines[side], total),
         };
-        Ok([marginal, refinement(other, &profile.cells)])
+        Ok([marginal, conditional[side]])
     };
     Ok(per_item([of_side(0)?, of_side(1)?], total))
 }
 
 /// The entropy of lines of these sizes, times their total.
 pub(super) fn information(sizes: &[Blocks], total: f64) -> f64 {
-    refinement(&[Blocks { size: total, copies: 1.0 }], sizes)
+    refinements([&[Blocks { size: total, copies: 1.0 }]], sizes)[0]
 }
 
 fn per_item(sides: [[f64; 2]; 2], total: f64) -> Entropies {
@@ -155,41 +156,57 @@ fn mean_deviance(stats: TableStats) -> Result<f64> {
 ///
 /// The two sums cancel, so this integrates instead. With `D(t) = Σ (b - t)₊ - Σ (n - t)₊`, the
 /// difference is `∫ D(t) / t dt`. `D` is never negative, and is linear between neighbouring
-/// sizes, with whole values there that are exact.
-fn refinement(coarse: &[Blocks], fine: &[Blocks]) -> f64 {
-    let (mut coarse, mut fine) = (coarse.iter().rev().peekable(), fine.iter().rev().peekable());
-    let mut integral = ExactSum::default();
-    let (mut upper, mut upper_height, mut slope) = (0.0, 0.0, 0.0);
-    while let Some(size) =
-        [coarse.peek(), fine.peek()].iter().flatten().map(|b| b.size).reduce(f64::max)
-    {
-        let width = upper - size;
-        let height = upper_height + slope * width;
-        if height + upper_height > 0.0 {
-            let [down, up] = step_deviances(upper, size);
-            let weighted = height * down + upper_height * up;
-            integral.add(weighted / width);
+/// sizes, with whole values there that are exact. Several coarse lists share the steps.
+fn refinements<const N: usize>(mut coarse: [&[Blocks]; N], mut fine: &[Blocks]) -> [f64; N] {
+    let larger = |size: f64, sizes: &&[Blocks]| match sizes.last() {
+        Some(last) if last.size > size => last.size,
+        _ => size,
+    };
+    let take = |sizes: &mut &[Blocks], size: f64| match sizes.split_last() {
+        Some((last, rest)) if last.size == size => {
+            *sizes = rest;
+            last.copies
         }
-        slope += coarse.next_if(|blocks| blocks.size == size).map_or(0.0, |blocks| blocks.copies);
-        slope -= fine.next_if(|blocks| blocks.size == size).map_or(0.0, |blocks| blocks.copies);
-        (upper, upper_height) = (size, height);
+        _ => 0.0,
+    };
+    let mut integrals: [CompensatedSum; N] = from_fn(|_| Default::default());
+    let (mut upper, mut heights, mut slopes) = (0.0, [0.0; N], [0.0; N]);
+    loop {
+        let size = coarse.iter().fold(larger(0.0, &fine), larger);
+        if size == 0.0 {
+            break;
+        } else if upper > 0.0 {
+            let width = upper - size;
+            let [down, up] = step_deviances(upper, size);
+            for i in 0..N {
+                let height = heights[i] + slopes[i] * width;
+                integrals[i].add((height * down + heights[i] * up) / width);
+                heights[i] = height;
+            }
+        }
+        let in_fine = take(&mut fine, size);
+        (0..N).for_each(|i| slopes[i] += take(&mut coarse[i], size) - in_fine);
+        upper = size;
     }
     // Below the smallest size, D falls straight to D(0) = 0.
-    integral.add(upper_height);
-    integral.value()
+    from_fn(|i| {
+        integrals[i].add(heights[i]);
+        integrals[i].value()
+    })
 }
 
 /// The deviance of each of two whole sizes from the other. Small tables ask for the same few.
-#[inline]
+#[inline(always)]
 fn step_deviances(upper: f64, lower: f64) -> [f64; 2] {
-    fn computed(upper: f64, lower: f64) -> [f64; 2] {
-        [deviance(upper, lower, upper - lower), deviance(lower, upper, lower - upper)]
-    }
-    static SMALL: LazyLock<[[[f64; 2]; 8]; 256]> = LazyLock::new(|| {
-        from_fn(|lower| from_fn(|width| computed((lower + width) as f64, lower as f64)))
+    const SIZES: usize = 256;
+    const WIDTHS: usize = 8;
+    static SMALL: LazyLock<[[[f64; 2]; WIDTHS]; SIZES]> = LazyLock::new(|| {
+        from_fn(|lower| from_fn(|width| mutual_deviances((lower + width) as f64, lower as f64)))
     });
-    let known = SMALL.get(lower as usize).and_then(|row| row.get((upper - lower) as usize));
-    known.copied().unwrap_or_else(|| computed(upper, lower))
+    if lower < SIZES as f64 && upper - lower < WIDTHS as f64 {
+        return SMALL[lower as usize][(upper - lower) as usize];
+    }
+    mutual_deviances(upper, lower)
 }
 
 /// Sums `n ln(sum / n)` over the parts `n` of a sum, which may be rounded.

@@ -22,6 +22,7 @@ pub use interval::Interval;
 pub(crate) use interval::{Spread, student_quantile};
 pub use matching::{Weight, best_matching};
 pub use of_sizes::SizeStats;
+pub(crate) use of_sizes::SizesAlone;
 pub use of_table::{Memo, TableStats};
 pub use overlap::{LineSummary, agreements, line_summaries};
 pub(crate) use pairs::balanced_pairs;
@@ -161,6 +162,11 @@ impl Needs {
     /// Whether a table of fractions lacks one of these.
     pub fn whole_counts(self) -> bool {
         [Self::CHANCE, Self::MOMENTS, Self::WHOLE_SIZES].iter().any(|&need| self.has(need))
+    }
+
+    /// Whether none of these asks which cell lies in which line.
+    pub(crate) fn may_follow_from_sizes(self) -> bool {
+        ![Self::MAJORITY, Self::BCUBED, Self::CROSSINGS, Self::CELLS].iter().any(|&x| self.has(x))
     }
 
     /// Whether all of these can follow a table through small changes.

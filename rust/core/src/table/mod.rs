@@ -19,7 +19,7 @@ use grid::Grid;
 pub(crate) use occupied::Occupied;
 pub(crate) use sizes::paired_minima;
 pub(crate) use sizes::sizes_apart;
-use sizes::sizes_of;
+pub(crate) use sizes::sizes_of;
 pub use sizes::{Blocks, Sizes};
 
 use crate::exec::ranges;
@@ -123,7 +123,7 @@ impl Entry {
 }
 
 /// The sizes of the rows, the columns and the cells: all that most measures need of a table.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Profile {
     /// Of the rows, and of the columns.
     pub lines: [Sizes; 2],
@@ -138,6 +138,14 @@ pub struct Profile {
 impl Profile {
     pub(crate) fn new(lines: [Sizes; 2], cells: Sizes) -> Self {
         Self { shape: lines.each_ref().map(copies), filled: copies(&cells), lines, cells }
+    }
+
+    /// Makes this the profile of a small table, without allocating. It sorts `cells`.
+    pub(crate) fn refill(&mut self, lines: [&Sizes; 2], cells: &mut [f64]) {
+        self.lines.iter_mut().zip(lines).for_each(|(own, given)| own.clone_from(given));
+        (self.shape, self.filled) = (lines.map(copies), cells.len() as f64);
+        self.cells.clear();
+        self.cells.extend(sizes::groups_of(cells));
     }
 }
 

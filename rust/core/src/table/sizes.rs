@@ -19,7 +19,7 @@ pub struct Blocks {
 pub type Sizes = Vec<Blocks>;
 
 /// The sizes in a list, which are all positive.
-pub(super) fn sizes_of(list: &[f64], runner: Runner) -> Result<Sizes> {
+pub(crate) fn sizes_of(list: &[f64], runner: Runner) -> Result<Sizes> {
     /// So few sizes are sorted faster than a counter could be set up and read.
     const FEW: usize = 32;
     if let Some(few) = [0.0; FEW].get_mut(..list.len()) {
@@ -62,12 +62,17 @@ pub(crate) fn paired_minima(first: &[Blocks], second: &[Blocks]) -> f64 {
 
 /// Sorts a list and groups its equal sizes, with room for `spare` more.
 fn grouped(list: &mut [f64], spare: usize) -> Result<Sizes> {
+    let groups = groups_of(list);
+    let mut sizes = memory::with_capacity(groups.clone().count() + spare)?;
+    sizes.extend(groups);
+    Ok(sizes)
+}
+
+#[inline]
+pub(super) fn groups_of(list: &mut [f64]) -> impl Iterator<Item = Blocks> + Clone {
     // Positive floats are ordered as their bits are.
     list.sort_unstable_by_key(|size| size.to_bits());
-    let groups = list.chunk_by(|a, b| a == b);
-    let mut sizes = memory::with_capacity(groups.clone().count() + spare)?;
-    sizes.extend(groups.map(|equal| Blocks { size: equal[0], copies: equal.len() as f64 }));
-    Ok(sizes)
+    list.chunk_by(|a, b| a == b).map(|equal| Blocks { size: equal[0], copies: equal.len() as f64 })
 }
 
 /// Collects sizes in any order.

@@ -84,6 +84,23 @@ proptest! {
     }
 
     #[test]
+    fn runs_of_few_clusters_score_as_their_tables_to_the_bit(seed: u64, len in 1..2000usize, clusters in 1..10u64) {
+        let mut stream = Stream(seed);
+        let [first, other] = [clusters; 2].map(|clusters| stream.labels(len, clusters));
+        let alike = (0..len).map(|item| if item % 4 == 0 { other[item] } else { first[item] }).collect();
+        let runs = [first, other, alike];
+        let codes = runs.each_ref().map(|run| encoded(run));
+        for name in names() {
+            let (rows, mut scores) = (&codes.each_ref(), [0.0; 9]);
+            let matrix = Pairwise { rows, cols: rows, entries: Entries::All, measure: measure(name), least_overlap: 1 };
+            matrix.run(&mut scores, &AtomicUsize::new(0), Runner::new(2)).unwrap();
+            for (entry, &found) in scores.iter().enumerate() {
+                prop_assert_eq!(found, score(&table_of_items(&runs[entry / 3], &runs[entry % 3]), name), "{}", name);
+            }
+        }
+    }
+
+    #[test]
     fn the_standard_error_is_that_of_each_item_left_out(seed: u64, len in 5..90usize) {
         let (mut stream, runner) = (Stream(seed), Runner::new(2));
         let (truth, pred) = (stream.labels(len, 4), stream.labels(len, 6));

@@ -26,16 +26,15 @@ pub(crate) struct KnownMargin {
 impl MarginCache {
     pub(crate) fn of(&self, sizes: &Sizes, total: f64) -> Result<RefMut<'_, KnownMargin>> {
         let mut known = self.0.borrow_mut();
-        let margin = match known.take() {
-            Some(margin) if margin.sizes == *sizes => margin,
-            _ => KnownMargin {
+        if known.as_ref().is_none_or(|margin| margin.sizes != *sizes) {
+            *known = Some(KnownMargin {
                 sizes: memory::collect(sizes.iter().copied())?,
                 information: information(sizes, total),
                 larger_entropy: entropy_part(split_singles(sizes).1, total),
                 nodes: nodes::of(split_singles(sizes).1)?,
                 sums: Remembered::new(7)?,
-            },
-        };
-        Ok(RefMut::map(known, |known| known.insert(margin)))
+            });
+        }
+        Ok(RefMut::map(known, |known| known.as_mut().expect("it has just been made")))
     }
 }
