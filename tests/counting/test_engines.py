@@ -345,12 +345,14 @@ def test_ctrl_c_in_an_engine(frame):
         except KeyboardInterrupt:
             print("stopped", flush=True)
         os._exit(0)
-    """)
+    """, POLARS_ENGINE_AFFINITY="streaming")  # fmt: skip
     assert printed.endswith("stopped")  # DuckDB may draw its progress bar before
 
 
 def test_spark_connect():
     spark_builder()
+    if importlib.metadata.version("pyspark") < "4":
+        pytest.skip("this package of Spark has a client for Connect, but no server")
     printed = run_python("""
         import engines, partiscore as ps, pyarrow as pa
         builder = engines.spark_builder().config("spark.connect.grpc.binding.address", "127.0.0.1")
@@ -544,8 +546,25 @@ def test_the_queries_compile_for_every_dialect(dialect):
 
 def test_a_version_below_the_floor_is_named(monkeypatch):
     monkeypatch.setattr(pl, "__version__", "1.20.0")
-    with pytest.raises(ImportError, match=r"polars 1\.31 or later, but 1\.20\.0"):
+    with pytest.raises(ImportError, match=r"polars 1\.33 or later, but 1\.20\.0"):
         ps.compare("t", "t", data=pl.LazyFrame({"t": [0]}))
+    with pytest.raises(ImportError, match=r"Categorical needs polars 1\.33"):
+        ps.compare(pl.Series(["a"], dtype=pl.Categorical), [0])
+    assert ps.rand_score(pl.Series(["a", "b"]), [0, 1]) == 1
+
+
+@pytest.mark.parametrize("kind", [pa.timestamp("ms"), pa.timestamp("s"), pa.duration("ms")])
+@pytest.mark.parametrize(
+    "load", [duckdb.from_arrow, lambda x: pl.from_arrow(x).lazy(), ibis.memtable]
+)
+def test_an_option_is_not_rounded_to_a_coarse_time(load, kind):
+    table = pa.table({"t": pa.array([1, 1, 2, 2], kind), "p": [0, 0, 1, 1]})
+    if load is ibis.memtable and pa.types.is_duration(kind):
+        pytest.skip("Ibis cannot fetch DuckDB's intervals")
+    label, frame = table["t"][0].as_py(), load(table)
+    assert ps.Contingency("t", "p", data=frame, ignore_true=label).n_dropped == 2
+    near = label + dt.timedelta(microseconds=1)
+    assert ps.Contingency("t", "p", data=frame, ignore_true=near).n_dropped == 0
 
 
 @pytest.mark.parametrize("missing", ["label", "singletons", "drop"])
@@ -569,4 +588,19 @@ def test_sqlite_may_hold_other_types_than_it_declares(value, kind):
     )
     with pytest.raises(TypeError, match=f"also holds {kind}"):
         ps.compare("t", "p", data=database.table("m"))
+    database.disconnect()
+
+
+@pytest.mark.parametrize("connect", [ibis.sqlite.connect, ibis.duckdb.connect])
+def test_names_that_differ_only_in_case(connect):
+    database = connect()
+    for table, name, labels in (("a", "Cluster", TRUE), ("b", "cluster", PRED)):
+        values = ", ".join(map(str, enumerate(labels)))
+        database.con.execute(f'CREATE TABLE {table} (id INTEGER, "{name}" INTEGER)')
+        database.con.execute(f"INSERT INTO {table} VALUES {values}")
+    truth, runs = map(database.table, "ab")
+    with pytest.raises(TypeError, match=r"'Cluster' and 'cluster'.*rename one"):
+        ps.compare("Cluster", "cluster", data=truth.join(runs, "id").limit(999))
+    renamed = truth.rename(truth="Cluster").join(runs, "id").limit(999)
+    assert ps.compare("truth", "cluster", data=renamed) == pytest.approx(ps.compare(TRUE, PRED))
     database.disconnect()

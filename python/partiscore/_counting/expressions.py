@@ -75,6 +75,10 @@ def is_among(column: str, dtype: Any, labels: Sequence[Any], has_fixed_scale: bo
         values = values.cast(nw.Float64) if dtype.is_float() else values
         tests = [values.is_in(held)] if held else []
     elif kind in _PYTHON_TYPES:
+        if has_fixed_scale and getattr(dtype, "time_unit", "") in ("s", "ms"):
+            # Or else a finer label would be rounded to fit the column, or refused.
+            finer = nw.Datetime("us", dtype.time_zone) if kind == "Datetime" else nw.Duration("us")
+            values = values.cast(finer)
         tests = _of_times_or_bytes(values, dtype, with_casts(labels, {_PYTHON_TYPES[kind]}))
     else:
         # A type of the engine's own, such as a UUID, goes by its text.
@@ -104,9 +108,6 @@ def _exact_numbers(labels: Sequence[Any], dtype: Any, is_fixed: bool) -> Iterato
 def _of_times_or_bytes(values: Any, dtype: Any, forms: list[Any]) -> list[Any]:
     nw, kind = narwhals(), type(dtype).__name__
     held: list[Any] = [x for x in forms if type(x) is _PYTHON_TYPES[kind]]
-    if getattr(dtype, "time_unit", "us") != "ns":
-        step = {"s": 10**6, "ms": 10**3}.get(getattr(dtype, "time_unit", ""), 1)
-        held = [x for x in held if not getattr(x, "microsecond", 0) % step]
     if getattr(dtype, "time_zone", None):
         held = [x.replace(tzinfo=datetime.UTC) for x in held]
     tests = [values.is_in(held)] if held else []

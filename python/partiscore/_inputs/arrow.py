@@ -16,7 +16,8 @@ from partiscore._inputs.labels import (
     from_numbers,
     from_objects,
 )
-from partiscore._support.kinds import is_polars_object_type, is_pyarrow_column
+from partiscore._support.extras import check_version
+from partiscore._support.kinds import is_polars_object_type, is_polars_series, is_pyarrow_column
 
 
 def is_arrow(source: object) -> bool:
@@ -25,6 +26,8 @@ def is_arrow(source: object) -> bool:
 
 def from_arrow(source: Any) -> LabelColumn | None:
     """The labels of a column, or None if Arrow does not give one, as for a table."""
+    if is_polars_series(source) and _is_encoded_by_polars(source.dtype):
+        check_version("polars", f"reading a column of {source.dtype.base_type()}")
     # Polars exports its objects as their addresses.
     is_opaque = is_polars_object_type(getattr(source, "dtype", None))
     if not is_opaque and (labels := _read_in_place(source)):
@@ -36,6 +39,11 @@ def from_arrow(source: Any) -> LabelColumn | None:
         if hasattr(source, method):
             return from_objects(getattr(source, method)())
     return None
+
+
+def _is_encoded_by_polars(dtype: Any) -> bool:
+    """Older releases export these as their bare integers, and then fail."""
+    return bool(dtype.is_temporal()) or dtype.base_type().__name__ in ("Categorical", "Enum")
 
 
 def _read_in_place(source: object) -> LabelColumn | None:

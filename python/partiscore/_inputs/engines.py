@@ -42,7 +42,6 @@ class Engine(NamedTuple):
     collect: str
     """How a user brings its columns into memory."""
     package: str
-    least_version: str
     keeps_collations: bool = True
     """Whether text keeps its collation through an expression."""
 
@@ -58,9 +57,8 @@ def _repeat_in_duckdb(relation: Any, times: int) -> Any:
 
 
 def _fetch_from_duckdb(relation: Any) -> Any:
-    # DuckDB 2 misses Ctrl-C while its calling thread works on a task. Version 1 has no `_con`.
-    interrupt = getattr(getattr(relation, "_con", None), "interrupt", None)
-    with duckdb_interrupts(), on_ctrl_c(interrupt):
+    # DuckDB 2 misses Ctrl-C while its calling thread works on a task.
+    with duckdb_interrupts(), on_ctrl_c(relation._con.interrupt):
         return relation.to_arrow_table()
 
 
@@ -118,14 +116,23 @@ def _check_sqlite_type(table: Any, name: str) -> None:
     held = ["null", "integer", *(["real"] if kind.is_floating() else [])]
     if kind.is_integer() or kind.is_floating():
         others = table.select(own=table[name].typeof())
-        for own in others.filter(others["own"].notin(held)).limit(1).to_pyarrow()["own"]:
-            problem = f"declares the column {name!r} as {kind}, but it also holds {own} values"
+        if found := others.filter(others["own"].notin(held)).limit(1).to_pyarrow()["own"]:
+            problem = f"declares the column {name!r} as {kind}, but it also holds {found[0]} values"
             way_out = "cast it to text, or make its empty cells NULL"
             raise InvalidParameterError.of("data", problem, way_out)
 
 
+def _check_case(name: str, names: Sequence[str]) -> None:
+    """Ibis tells such names apart, but most databases then give the first column for both."""
+    if alike := [each for each in names if each != name and each.lower() == name.lower()]:
+        problem = f"has the columns {name!r} and {alike[0]!r}, which its database may confuse"
+        raise InvalidParameterError.of("data", problem, "rename one, before any join")
+
+
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
     picked = {name: table[table.columns[i]] for name, i in positions.items()}
+    for position in positions.values() if _backend_of(table) != "postgres" else ():
+        _check_case(table.columns[position], table.columns)
     # SQLite's times are text, in whatever form they were written.
     is_sqlite = _backend_of(table) == "sqlite"
     for position in positions.values() if is_sqlite else ():
@@ -193,7 +200,6 @@ _ENGINES = [
         _fetch_from_duckdb,
         collect="relation.select(...).to_arrow_table()",
         package="duckdb",
-        least_version="2.0",
     ),
     Engine(
         is_polars_lazy_frame,
@@ -204,7 +210,6 @@ _ENGINES = [
         _fetch_from_polars,
         collect="frame.select(...).collect()",
         package="polars",
-        least_version="1.31",
     ),
     Engine(
         is_ibis_table,
@@ -215,7 +220,6 @@ _ENGINES = [
         _fetch_from_ibis,
         collect="table.select(...).to_pyarrow()",
         package="ibis",
-        least_version="12.0",
         keeps_collations=False,
     ),
     Engine(
@@ -227,7 +231,6 @@ _ENGINES = [
         _fetch_from_spark,
         collect="frame.select(...).toPandas()",
         package="pyspark",
-        least_version="3.5",
     ),
 ]
 
@@ -235,7 +238,7 @@ _ENGINES = [
 def engine_of(frame: object) -> Engine | None:
     engine = next((engine for engine in _ENGINES if engine.is_its_frame(frame)), None)
     if engine:
-        check_version(sys.modules[engine.package], engine.least_version, "scoring in an engine")
+        check_version(engine.package, "scoring in an engine")
     return engine
 
 

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import importlib
 import re
+import sys
 from typing import Any
 
-_LEAST_VERSIONS = {"duckdb": "2.0", "narwhals": "2.31", "pyarrow": "18"}
+_LEAST_VERSIONS = {
+    "duckdb": "2.0",
+    "ibis": "12.0",
+    "narwhals": "2.31",
+    "polars": "1.33",
+    "pyarrow": "18",
+    "pyspark": "3.5",
+}
 """Of the packages whose older releases fail in ways that do not name the cause."""
 
 
@@ -21,14 +29,15 @@ def require(module: str, extra: str, purpose: str) -> Any:
             f"install the extra partiscore[{extra}]"
         ) from error
     if package in _LEAST_VERSIONS:
-        check_version(importlib.import_module(package), _LEAST_VERSIONS[package], purpose)
+        check_version(package, purpose)
     return found
 
 
-def check_version(package: Any, least: str, purpose: str) -> None:
-    own, wanted = (list(map(int, re.findall(r"\d+", x)[:2])) for x in (package.__version__, least))
+def check_version(package: str, purpose: str) -> None:
+    """Refuse a package that has been imported, if it is older than its floor."""
+    installed, least = sys.modules[package].__version__, _LEAST_VERSIONS[package]
+    own, wanted = (list(map(int, re.findall(r"\d+", x)[:2])) for x in (installed, least))
     if own < wanted:
         raise ImportError(
-            f"{purpose} needs {package.__name__} {least} or later, but {package.__version__} is "
-            "installed; upgrade it"
+            f"{purpose} needs {package} {least} or later, but {installed} is installed; upgrade it"
         )

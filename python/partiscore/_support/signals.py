@@ -12,11 +12,11 @@ from collections.abc import Callable, Collection, Iterator
 
 @contextlib.contextmanager
 def on_ctrl_c(
-    interrupt: Callable[[], object] | None, signals: Collection[int] = (signal.SIGINT,)
+    interrupt: Callable[[], object], signals: Collection[int] = (signal.SIGINT,)
 ) -> Iterator[None]:
     """Call `interrupt` from another thread at once. Python still raises `KeyboardInterrupt`."""
     is_main = threading.current_thread() is threading.main_thread()
-    if not (interrupt and is_main) or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
+    if not is_main or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
         yield
         return
     receiver, sender = socket.socketpair()
