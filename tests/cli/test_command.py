@@ -152,7 +152,7 @@ TWO = ["a.csv", "b.csv"]
         (["a.csv", *FLAGS], {"a": ""}, "no rows"),
         (["absent.csv"], {}, "not a file"),
         (["a.csv", "--true", "trut"], {"a": CLEAN}, "did you mean 'truth'"),
-        (["a.csv", "--true", "truth"], {"a": CLEAN}, "name the one for --pred"),
+        (["a.csv", "--true", "truth"], {"a": CLEAN}, "name those to score with --pred"),
         (["a.csv", *FLAGS[:4]], {"a": CLEAN}, "--missing drop"),
         (["a.csv", *FLAGS, "--measures", "purty"], {"a": CLEAN}, "'purity_score'"),
         (TWO, {"a": "id,x\n1,a\n2,b\n", "b": "id,y\n2,b\n1,a\n"}, "--id"),

@@ -62,6 +62,9 @@ def clstr(labels):
 
 
 SHARES = [f"{x:.6f} {1 - x:.6f}" for x in [0.5, 0.5, *np.random.default_rng(0).random(N)]]
+CROSSTAB = (
+    pd.crosstab(T, P, rownames=["truth"], colnames=["pred"], margins=True).stack().rename("n")
+)
 READ = {
     "two carriage returns": one(TABLE.replace("\n", "\r\r\n")),
     "mixed line ends, and a line of blanks": one(
@@ -109,6 +112,20 @@ READ = {
     ),
     "a quoted cell of many blocks": one(
         lines(T, P, ['"' + "word,\n" * 1_500_000 + '"', *"y" * (N - 1)], header=(*HEADER, "text"))
+    ),
+    "Markdown": one("| truth | pred |\n|---|:-:|\n" + lines([""] * N, T, P, [""] * N, sep="|")),
+    "psql": one(f" truth | pred\n-------+-----\n{lines(T, P, sep=' | ')}({N} rows)\n\n"),
+    "sqlcmd": two(
+        f"truth\n-----\n{lines(T)}\n({N} rows affected)\n", f"pred\n----\n{lines(P)}({N} rows)\n"
+    ),
+    "dashes as labels": one(lines(*(np.where(x, x, "--") for x in (T, P)), header=HEADER)),
+    "ids as the command writes them": two(
+        lines([f"'+{x}" for x in IDS], T, header=("id", "truth")),
+        lines([f"+{x}" for x in IDS], P, header=("id", "pred")),
+        *("--id", "id"),
+    ),
+    "a class named ALL": one(
+        lines(np.where(T, T, "ALL"), P, [1] * N, header=(*HEADER, "n")), *NAMED, "--weight", "n"
     ),
     "NumPy's savetxt": two(lines(T), lines([f"{p:.18e}" for p in P]), "--no-header"),
     "a pandas index": two(
@@ -161,6 +178,40 @@ REFUSED = {
         ),
         "otal",
     ),
+    "the margins of a crosstab": (
+        one(CROSSTAB.to_csv(), *NAMED, "--weight", "n"),
+        "rows with 'All'",
+    ),
+    "a total in the first row": (
+        one(f"truth,pred,n\nTotal,Total,{N}\n" + lines(T, P, [1] * N), *NAMED, "--weight", "n"),
+        "rows with 'Total'",
+    ),
+    "subtotals": (
+        one("truth,pred,n\na,x,1\na,Sum,1\nb,y,2\nb,Sum,2\nSum,Sum,3\n", *NAMED, "--weight", "n"),
+        "rows with 'Sum' in column 'pred'",
+    ),
+    "a point for thousands": (
+        one("truth,pred,n\na,0,1.200\na,1,300\nb,1,40\n", *NAMED, "--weight", "n"),
+        "write 1200 or, if it is a fraction, 1.2000",
+    ),
+    "a row of single dashes": (
+        one(TABLE.replace("\n", "\n-,-\n", 1)),
+        "line 2 of a.csv holds only dashes",
+    ),
+    "ids that a spreadsheet rounded": (one(TABLE + "3,1.23457E+15\n"), "spreadsheet cut off"),
+    "a flag without the zero of its label": (
+        one(TABLE + "77.0,0\nother,0\n", *NAMED, "--ignore-true", "77"),
+        "which has '77.0'",
+    ),
+    "ids that differ by a zero": (
+        two("id,truth\n05,a\n16,b\n", "id,pred\n5,a\n16,b\n", "--id", "id", *NAMED),
+        "only in a.csv: 1, such as '05'",
+    ),
+    "an empty run": (
+        ({"a.csv": "x,y\n0,\n0,\n1,\n"}, "consensus", "a.csv", "--pred", "x", "y"),
+        "column 'y' of a.csv labels fewer",
+    ),
+    "a list of lists": ((*covers(*["[[1, 2, 3], [4, 5]]\n"] * 2), "--sep", ","), "opens a list"),
     "a matrix of shares": (
         two(lines(SHARES), lines(SHARES[:2] + SHARES[:1:-1]), "--no-header"),
         "--sep",
@@ -456,3 +507,38 @@ def test_ids_of_one_name_that_differ_forbid_pairing_by_position(tmp_path):
     other = [f"{IDS[i]}-1" for i in ORDER]
     files, *words = two(WITH_IDS, lines(P[ORDER], other, header=("pred", "id")), *NAMED)
     assert "--by-position" in refusal(command(tmp_path, files, *words))
+
+
+@pytest.mark.parametrize("spelling", ["-1.0", "-1.00", "-1,0"])
+def test_minus_one_is_found_in_text_as_floats_print_it(tmp_path, spelling):
+    pred = [spelling if p < 3 else f"c{p}" for p in P]
+    done = command(tmp_path, *one(lines(T, pred, sep=";", header=HEADER)), "--noise-pred", -1)
+    right(done, ps.compare(T, P, noise_pred=[0, 1, 2])["ari"])
+
+
+@pytest.mark.parametrize("last", ["1.2000", "0.125"])
+def test_weights_that_are_surely_fractions(tmp_path, last):
+    text = f"truth,pred,n\na,0,1.125\na,1,300\nb,1,{last}\n"
+    (row,) = rows(command(tmp_path, *one(text), "--weight", "n", "--measures", "nmi"))
+    assert row["n_samples"] == pytest.approx(301.125 + float(last))
+
+
+def test_a_partitioned_folder_has_no_order(tmp_path):
+    pd.DataFrame({"id": IDS, "truth": T, "day": P % 2}).to_parquet(
+        tmp_path / "parts", partition_cols=["day"]
+    )
+    assert "--id" in refusal(
+        command(tmp_path, {"b.csv": lines(P, header=["pred"])}, "parts", "b.csv", *NAMED)
+    )
+    files = {"b.csv": lines(IDS, P, header=("id", "pred"))}
+    right(command(tmp_path, files, "parts", "b.csv", *NAMED, "--id", "id"))
+
+
+def test_communities_as_python_prints_them(tmp_path):
+    printed = covers("[1, 2, 3]\n[4, 5, 6]\n[7, 8]\n", "{1, 2, 3}\n{4, 5}\n{6, 7, 8}\n")
+    plain = covers("1 2 3\n4 5 6\n7 8\n", "1 2 3\n4 5\n6 7 8\n")
+    assert rows(command(tmp_path, *printed, "--sep", ",")) == rows(command(tmp_path, *plain))
+
+
+def test_conll_documents_may_share_no_mention(tmp_path):
+    right(command(tmp_path, *conll("(1) (1) - - - -", "- - (1) (1) - -")), 0, "f")

@@ -58,7 +58,7 @@ def reading(path: str) -> Iterator[None]:
     except (CommandError, ImportError, MemoryError):
         raise
     except UnicodeError:
-        cause = "its text is not UTF-8, or not in the encoding given; name its own with --encoding"
+        cause = "it is no text, or not UTF-8 or the encoding given; name its own with --encoding"
         raise CommandError(f"cannot read {path}: {cause}") from None
     except Exception as error:
         if isinstance(error, EOFError) or "Truncated" in str(error):
@@ -69,8 +69,8 @@ def reading(path: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def in_own_words(titles: Mapping[str, object] = {}) -> Iterator[None]:
-    """Word the library's errors, given what each of its arguments stands for here."""
+def in_own_words(titles: Mapping[str, object] = {}, unpaired: str = "") -> Iterator[None]:
+    """Word the library's errors, given what its arguments stand for and which ids are alone."""
     try:
         yield
     except ArgumentError as error:
@@ -80,6 +80,7 @@ def in_own_words(titles: Mapping[str, object] = {}) -> Iterator[None]:
         if error.topic in ("missing", "missing truth"):
             row = getattr(title, "first_gap", None)
             problem = _MISSING if row is None else f"{_MISSING}, first in row {row:,}"
+            problem += unpaired
         way_out = _WAYS_OUT.get(error.topic, error.way_out)
         message = f"{title} {problem}; {way_out}"
         raise CommandError(message.rstrip("; ")) from None

@@ -1,12 +1,21 @@
-"""The nearest right spelling of a wrong name."""
+"""The known names that a pattern, or a misspelt name, stands for."""
 
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable
+import fnmatch
+from collections.abc import Iterable, Sequence
 
 _LEAST_LIKENESS = 0.7
 _ALMOST_EQUAL = 0.9
+
+
+def matching(pattern: str, known: Sequence[str]) -> list[str]:
+    """As in a shell, but brackets are first tried as themselves, since names often hold them."""
+    for form in (pattern.replace("[", "[[]"), pattern):
+        if found := [name for name in known if name and fnmatch.fnmatchcase(name, form)]:
+            return found
+    return []
 
 
 def nearest(name: object, known: Iterable[str]) -> list[str]:

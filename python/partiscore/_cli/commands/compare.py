@@ -69,7 +69,7 @@ def _measures(arguments: Arguments) -> Any:
 
 def _score(table: Paired, measures: Any, arguments: Arguments) -> ps.Scoreboard:
     by: Any = table.by if len(table.by) > 1 else next(iter(table.by), None)
-    with in_own_words(table.titles(*table.predictions)):
+    with in_own_words(table.titles(*table.predictions), table.items.note):
         board = ps.compare_many(
             "true", table.predictions, measures, data=table.items.data, by=by, **table.options
         )

@@ -7,7 +7,7 @@ import numpy as np
 import partiscore as ps
 from partiscore._cli.arguments import Arguments
 from partiscore._cli.gate import Outcome
-from partiscore._cli.messages import counted, in_own_words, say
+from partiscore._cli.messages import CommandError, counted, in_own_words, say
 from partiscore._cli.reading.choice import read_sides
 from partiscore._cli.reading.pairing import ids_as_written, pair
 from partiscore._cli.reading.rows import Workspace
@@ -23,6 +23,9 @@ def run(arguments: Arguments) -> Outcome:
         }
         items = pair(sides, runs, arguments, in_order=True, more=ids_as_written(sides))
     labelings, noise = items.data.columns[: len(runs)], None
+    for column, own in zip(runs.values(), labelings, strict=True):
+        if len(own) - own.null_count < 2:
+            raise CommandError(f"{column} labels fewer than two items; leave it out of --pred")
     if arguments.noise_pred:
         noise = noise_of(list(runs.values()))
     with in_own_words(runs):

@@ -60,7 +60,7 @@ def _of_tables(arguments: Arguments, names: list[str]) -> ps.Scoreboard:
 
 def _score(table: Paired, prediction: str, names: list[str], arguments: Arguments) -> ps.Scoreboard:
     groups = dict(table.groups(prediction))
-    with in_own_words(table.titles(prediction)):
+    with in_own_words(table.titles(prediction), table.items.note):
         if table.by and None in groups and arguments.missing not in ("label", "singletons"):
             if arguments.missing != "drop" or len(groups) == 1:
                 raise ArgumentError.of("by", "", topic="missing")

@@ -14,6 +14,7 @@ from partiscore._cli.reading.headings import TableFile, Wanted, as_compared
 from partiscore._cli.reading.rows import Rows, Workspace, load_rows
 from partiscore._cli.reading.stored import open_anndata, open_array, open_clstr, open_parquet
 from partiscore._cli.reading.text import open_text_table
+from partiscore._cli.reading.weights import check_weights
 
 
 @dataclass(eq=False)
@@ -148,6 +149,11 @@ def _choose(arguments: Arguments, index: int, has_truth: bool, has_predictions: 
 def _find_possible_ids(sides: Sequence[Side], arguments: Arguments) -> None:
     """A column whose first values repeat, or hold a fraction, is surely no column of ids."""
     for side in sides:
+        if not side.file.is_ordered:
+            raise CommandError(
+                f"{side.file.path} is partitioned by a column, which reorders its rows; join the "
+                "files with --id, or pass --by-position if the other has that order too"
+            )
         taken, headings = {column.number for column in side.scored}, side.file.headings
         others = [other.file.headings for other in sides if other is not side]
         numbers = [] if 0 in taken else [0]
@@ -194,13 +200,7 @@ def _check(side: Side, index: Sequence[Column]) -> None:
                 "do; bin them or, if they are labels, put a letter before each"
             )
     for column in side.weight:
-        sums = f"arg_max({column.key}, number), sum({column.key}), count({column.key})"
-        last, total, n_weights = rows.workspace.first_row(f"SELECT {sums} FROM {rows.name}")
-        if n_weights > 2 and last and abs(2 * last - total) <= 1e-9 * total:
-            raise CommandError(
-                f"the last row of {column.title} adds up the others, as a row of totals does; "
-                "remove it or, if it is a count, move it up"
-            )
+        check_weights(rows, column, [*side.true, *side.predictions, *side.by])
 
 
 def _is_one_column(side: Side) -> bool:

@@ -23,6 +23,19 @@ _SAVED_BY_NUMPY = r"^-?\d\.\d{18}e[-+]\d\d$"
 _INTEGER = r"^(0|-?[1-9]\d{0,18})$"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OPEN_QUOTE = r'^"|^[^"]*("[^"]*"[^"]*)*"$'
+_FAULTS = {
+    r"[\r\n]": "a line break; a quote may be stray, or follow a blank",
+    _OPEN_QUOTE: "a quote left on it; a quote may be stray, or follow a blank",
+    r"^\d[.,]\d{1,5}E\+(1[1-9]|[2-9]\d)$": "digits that a spreadsheet cut off; export it as text",
+}
+_MARKED_AS_TEXT = r"^'([=+@-])"
+"""As this command, and others, write what a spreadsheet would take for a formula."""
+_ZEROS = r"^(-?\d+)[.,]0+$"
+_WEIGHT_FORMS = {
+    "whole": r"^\d+$",
+    "thousands": r"^[1-9]\d{0,2}\.\d{3}$",
+    "fraction": r"^(0?|\d{4,})\.|\.(\d{0,2}|\d{4,})$|[eE]",
+}
 
 
 class NotAllWholeError(Exception):
@@ -50,7 +63,9 @@ class Column:
     is_boolean: bool = False
     first_gap: int | None = None
     like_flagged: set[str] = field(default_factory=set)
-    """Its labels that equal a flagged one in any letter case."""
+    """Its labels that equal a flagged one, but for letter case or zeros after a number."""
+    weight_forms: dict[str, str] = field(default_factory=dict)
+    """An example of each way in which its weights are written."""
 
     @property
     def key(self) -> str:
@@ -140,20 +155,20 @@ class Column:
 
         are_integers = _are_integers(text)
         if not are_integers:
-            faults = {"a line break": r"[\r\n]", "a quote left on it": _OPEN_QUOTE}
             if not compute.all(compute.string_is_ascii(text), min_count=0).as_py():
                 text = arrow().array(
                     [x and unicodedata.normalize("NFKC", x) for x in text.to_pylist()], "string"
                 )
             if any_like(r"^[ \t]|[ \t]$"):
                 text = compute.utf8_trim(text, " \t")
-            for fault, pattern in faults.items() if self.is_text and self.role != "sign" else ():
+            for pattern, fault in _FAULTS.items() if self.is_text and self.role != "sign" else ():
                 if (found := compute.match_substring_regex(text, pattern).index(True).as_py()) >= 0:
                     row = n_before + (found if codes is None else codes.index(found).as_py()) + 1
                     raise CommandError(
-                        f"row {row:,} of {self.title} has {shown(text[found])}, with {fault}; a "
-                        "quote may be stray, or follow a blank"
+                        f"row {row:,} of {self.title} has {shown(text[found])}, with {fault}"
                     )
+            if self.is_text and any_like(_MARKED_AS_TEXT):
+                text = compute.replace_substring_regex(text, _MARKED_AS_TEXT, r"\1")
         gaps = [x for gap in map(as_compared, self.gaps) for x in (gap, f"{gap}.0")]
         if compute.any(is_gap := compute.is_in(text, arrow().array(["", *gaps]))).as_py():
             text = compute.if_else(is_gap, None, text)
@@ -168,11 +183,14 @@ class Column:
                 text, self.was_shortened = compute.replace_substring_regex(text, r"\.0+$", ""), True
             self.is_integer &= self.is_whole and _are_integers(text)
             self.has_fractions |= not self.is_whole and any_like(FRACTION)
+        if self.role == "weight" and self.is_text and "fraction" not in self.weight_forms:
+            for form, pattern in _WEIGHT_FORMS.items():
+                if (found := compute.match_substring_regex(text, pattern).index(True).as_py()) >= 0:
+                    self.weight_forms.setdefault(form, text[found].as_py())
         if self.flagged:
-            folded = arrow().array([each.lower() for each in self.flagged])
-            self.like_flagged.update(
-                text.filter(compute.is_in(compute.utf8_lower(text), folded)).to_pylist()
-            )
+            folded = compute.replace_substring_regex(compute.utf8_lower(text), _ZEROS, r"\1")
+            is_alike = compute.is_in(folded, arrow().array(map(_folded, self.flagged), "string"))
+            self.like_flagged.update(text.filter(is_alike).to_pylist())
         return text
 
     def _weights(self, values: Any, n_before: int) -> Any:
@@ -191,17 +209,23 @@ class Column:
         labels = []
         for label in self.flagged:
             if self.is_boolean:
-                label = {"0": "false", "1": "true"}.get(label, label.lower())
-            elif label not in self.like_flagged:
-                if alike := sorted(x for x in self.like_flagged if x.lower() == label.lower()):
-                    raise CommandError(
-                        f"{flag} {label!r} matches no label in {self.title}, which has "
-                        f"{shown(alike[0])}; write it in that case"
-                    )
-                if self.is_whole and re.match(WHOLE, label):
-                    label = label.partition(".")[0]
+                labels.append({"0": "false", "1": "true"}.get(label, label.lower()))
+                continue
+            label = label.partition(".")[0] if self.is_whole and re.match(WHOLE, label) else label
+            alike = sorted(x for x in self.like_flagged if _folded(x) == _folded(label))
+            if re.fullmatch(r"-\d+", _folded(label)):
+                labels += alike  # "1.0" may be a subcluster of "1", but "-1.0" is none
+            elif alike and label not in alike:
+                raise CommandError(
+                    f"{flag} {label!r} matches no label in {self.title}, which has "
+                    f"{shown(alike[0])}; write it in just that way"
+                )
             labels.append(label)
         return labels
+
+
+def _folded(label: str) -> str:
+    return re.sub(_ZEROS, r"\1", label.lower())
 
 
 def _are_integers(text: Any) -> bool:

@@ -13,6 +13,8 @@ from partiscore._cli.reading.headings import as_compared
 _NUMBER = re.compile(r"-?\d+")
 _MARKS = re.compile(r'[,;\[\]{}"]')
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
+_IN_BRACKETS = re.compile(r"^[\[{(]([^][{}()]*)[]})],?$")
+"""As a list, a set or a tuple is printed."""
 _INNER_SPACE = re.compile(r"\S +\S")
 _MOST_TITLE_LINES = 3
 
@@ -29,7 +31,7 @@ def read_communities(
     """`is_by_node` is None if the user has not said."""
     rows = {}
     for number, line in enumerate(lines, 1):
-        line = _COMMENT.sub("", line).strip()
+        line = _IN_BRACKETS.sub(r"\1", _COMMENT.sub("", line).strip())
         if not (is_by_node or sep) and "\t" in line and _INNER_SPACE.search(line):
             raise CommandError(
                 f"{path}, line {number} has tabs, and spaces between them; pass --sep tab if a "
@@ -72,6 +74,10 @@ def _is_name_and_numbers(words: list[str]) -> bool:
     return len(words) > 1 and all(are_numbers[1:]) and words[0][0].isalpha()
 
 
+def _is_opened(word: str) -> bool:
+    return word[0] in "[{" and not set(word) & set("]}")
+
+
 def _check_words(rows: Mapping[int, list[str]], path: str) -> None:
     """Any word could be a node, so refuse only what is surely something else."""
     odd = {
@@ -85,6 +91,8 @@ def _check_words(rows: Mapping[int, list[str]], path: str) -> None:
         and 2 * len(has_marks) > sum(len(words) > 1 for words in rows.values())
     ):
         number, problem = has_marks[0], "holds separators; name the separator with --sep"
+    elif opened := [n for n, words in odd.items() if _is_opened(words[0])]:
+        number, problem = opened[0], "opens a list; give one community on each line"
     elif shares := [
         n for n, words in odd.items() if re.fullmatch(r"(\d+:)?-?\d*\.\d+(e.*)?", words[0])
     ]:

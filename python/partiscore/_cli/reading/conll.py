@@ -93,10 +93,11 @@ def as_scored(key: Document, response: Document) -> tuple[dict[Any, int], dict[A
     In the key the last copy can be found, and the others are missed. In the response only the first
     copy counts, unless the key lacks the mention: then every copy is false.
     """
+    # A third number, unless it is 0, keeps a copy from matching any other mention.
     true: dict[Any, int] = {}
     pred: dict[Any, int] = {}
     for number, (span, entity) in enumerate(reversed(key.mentions)):
-        true[(*span, "key", number) if span in true else span] = entity
+        true[*span, -1 - number if (*span, 0) in true else 0] = entity
     for number, (span, entity) in enumerate(response.mentions):
-        pred.setdefault(span if span in true else (*span, "response", number), entity)
+        pred.setdefault((*span, 0 if (*span, 0) in true else 1 + number), entity)
     return true, pred

@@ -19,6 +19,7 @@ BLANK_SEPARATED = r'"(?:[^"\\]|""|\\.)*"|[^ \t]+'
 
 _NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 _JSON = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*[-\d"])|\s*\[[^\]]*,[^\]]*\]\s*$')
+_RULE = re.compile(r"[\s,;|:+]*[-=][-=\s,;|:+]*")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -30,9 +31,11 @@ class TextLayout(NamedTuple):
     body: list[list[str]]
     """The next rows, as far as the lines go."""
     n_first_lines: int = 1
-    """More than one if a cell of the first row has a line break."""
+    """More than one if a cell of the first row has a line break, or a rule follows it."""
     is_padded: bool = False
     """Whether a run of spaces is one separator."""
+    rule: str = ""
+    """A line of dashes under the first row, as Markdown and databases print it."""
 
     @property
     def is_even(self) -> bool:
@@ -101,7 +104,17 @@ def _tiers(line: str, given: str | None) -> list[list[str]]:
     return [tabs, marks, [NO_SEPARATOR], spaces]
 
 
+def _has_rule(lines: Sequence[str], start: int) -> bool:
+    """Whether a line of dashes lies under the header. Where they are a label too, it is a row."""
+    below, *others = lines[start + 1 :] or [""]
+    words = (word for line in others for word in re.split(r'[\s,;|"]+', line))
+    return bool(_RULE.fullmatch(below)) and set(re.findall("[-=]+", below)).isdisjoint(words)
+
+
 def _split(lines: Sequence[str], start: int, separator: str) -> TextLayout:
+    if _has_rule(lines, start):
+        layout = _split([*lines[: start + 1], *lines[start + 2 :]], start, separator)
+        return layout._replace(n_first_lines=2, rule=lines[start + 1])
     csv.field_size_limit(2 * LONGEST_LINE)
     cut = csv.reader(
         (f"{x}\n" for x in lines[start:]), delimiter=separator, skipinitialspace=separator != " "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable
@@ -11,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from partiscore._cli.messages import CommandError, shown
-from partiscore._support.spelling import suggestion
+from partiscore._support.spelling import matching, suggestion
 
 Batches = Generator[list[Any], None, None]
 
@@ -55,7 +54,7 @@ class Headings:
     def like(self, pattern: str, taken: Collection[int] = ()) -> list[int]:
         if (found := self.matches(pattern)) or not set(pattern) & set("*?["):
             return found
-        names = fnmatch.filter(filter(None, self._by_folded_name), as_compared(pattern).casefold())
+        names = matching(as_compared(pattern).casefold(), list(self._by_folded_name))
         columns = {i for name in names for i in self._by_folded_name[name]}
         return sorted(columns.difference(taken, self.index, self.spare))
 
@@ -75,7 +74,9 @@ class Headings:
     def only_other(self, taken: Collection[int], flag: str) -> int:
         others = sorted(set(range(len(self.written))).difference(taken, self.index, self.spare))
         if len(others) != 1:
-            raise self._lacks(f"{len(others)} columns to choose from; name the one for {flag}.")
+            raise self._lacks(
+                f"{len(others)} columns to choose from; name those to score with {flag}."
+            )
         if not self.written[others[0]]:
             raise self._lacks(f"no heading for column {others[0] + 1}; name the one for {flag}.")
         return others[0]
@@ -112,6 +113,8 @@ class TableFile(NamedTuple):
     has_short_header: bool = False
     shape: tuple[int, ...] | None = None
     """Of an array, whose items are the rows."""
+    is_ordered: bool = True
+    """Whether its rows have the order in which they were written."""
 
     @property
     def path(self) -> str:

@@ -75,7 +75,8 @@ def open_parquet(path: str) -> TableFile:
         batch = next(read(plain, _FIRST_ROWS), []) if plain else []
         return ((i, column.to_pylist()) for i, column in zip(plain, batch, strict=False))
 
-    return TableFile(Headings(path, names, range(len(ranges) + len(index))), read, first_rows)
+    headings = Headings(path, names, range(len(ranges) + len(index)))
+    return TableFile(headings, read, first_rows, is_ordered=not _folder_keys(parts[0], root))
 
 
 def _parts_of(folder: Path) -> list[Path]:

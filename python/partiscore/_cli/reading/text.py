@@ -25,6 +25,8 @@ from partiscore._cli.reading.header import (
 from partiscore._cli.reading.headings import Batches, Headings, TableFile, Wanted
 
 _FIRST_LINES = 100
+_COUNT_OF_ROWS = re.compile(r"(?m)^\(\d+ rows?( affected)?\)\n")
+"""As psql and sqlcmd end a table."""
 _NOT_ITS_COLUMNS = (
     " If those are not its columns, the cause may be a title above the header, no header"
     " (--no-header), or another separator (--sep)."
@@ -55,6 +57,11 @@ def open_text_table(path: str, arguments: Arguments, has_header: bool, wanted: W
         raise CommandError(
             f"the header of {path} holds only numbers; pass --no-header if it is data, or name "
             "the columns"
+        )
+    if has_header and layout.rule and "--" not in layout.rule and "==" not in layout.rule:
+        raise CommandError(
+            f"line {layout.n_skipped + 2} of {path} holds only dashes, which may underline the "
+            "header; remove it or, if it is a row, move it down"
         )
     is_by_position = len(arguments.files) > 1 and not arguments.id
     text = _Text(path, arguments, layout, len(headings.written), is_by_position)
@@ -187,6 +194,8 @@ class _Text:
             if comment and comment in block:
                 block = re.sub(f"(?m)^[ \t]*{re.escape(comment)}.*\n", "", block)
                 block = re.sub(before_comment(comment), r"\1", block)
+            if header and " row" in block:
+                block = _COUNT_OF_ROWS.sub("", block)
             if header and header in block and self.layout.may_repeat_header():
                 block = re.sub(f"(?m)^\ufeff?{re.escape(header)}$", "", block)
             if self.layout.is_padded:
