@@ -97,6 +97,51 @@ REFUSED = {
         lambda: ari(T, P / 10),
         (r"astype\(str\)", lambda: ari(T, (P / 10).astype(str)), ARI),
     ),
+    "a switch for noise": (
+        lambda: n_found(NOISY, noise=True),
+        ("such as -1", lambda: n_found(NOISY, noise=-1), 5),
+        (r"or \[\]", lambda: ari(T, P, noise_pred=[]), ARI),
+    ),
+    "a switch in an engine": (
+        lambda: ari("t", "t", data=pl.LazyFrame({"t": T}), noise_pred=True),
+        (r"or \[\]", lambda: ari("t", "t", data=pl.LazyFrame({"t": T}), noise_pred=[]), 1),
+    ),
+    "a mask for what to ignore": (
+        lambda: ari(T, P, ignore_true=ITEMS > 3),
+        ("sample_weight=~mask", lambda: ari(T, P, sample_weight=~(ITEMS > 3)), 1),
+    ),
+    "ids whose parts differ in type": (
+        lambda: bcubed([{("d", 1), ("d", 2)}], [{("d", "1"), ("d", "2")}]),
+        ("one type", lambda: bcubed(*[[{("d", "1"), ("d", "2")}]] * 2), 1),
+    ),
+    "members as tuples, beside sets": (
+        lambda: ari([(0, 1), (2, 3)], [{0, 1}, {2, 3}], missing="singletons"),
+        ("pass sets", lambda: ari(sets([(0, 1), (2, 3)]), [{0, 1}, {2, 3}]), 1),
+    ),
+    "a column vector": (
+        lambda: ari(T[:, None], P),
+        ("squeeze", lambda: ari(T[:, None].squeeze(), P), ARI),
+    ),
+    "several columns of groups": (
+        lambda: ps.compare_many(T, [P], by=pd.DataFrame({"a": T * 0, "b": T * 0})),
+        (
+            "their frame as data=",
+            lambda: ps.compare_many("t", "p", by=["a", "a"], data={"t": T, "p": P, "a": T * 0})[
+                "ari"
+            ][0],
+            ARI,
+        ),
+    ),
+    "pairs by the names of their columns": (
+        lambda: ps.compare_thresholds("t", "left", "right", "score", data={"t": T}),
+        (
+            r"pairs\['left'\]",
+            lambda: ps.compare_thresholds("t", [0], [1], [1], ["ari"], data={"t": [0, 0, 1]})[
+                "ari"
+            ][0],
+            1,
+        ),
+    ),
     "soft rows": (
         lambda: ari(HOT[T] * 0.7 + 0.01, HOT[P] * 0.7 + 0.01),
         ("argmax", lambda: ari(T, (HOT[P] * 0.7 + 0.01).argmax(1)), ARI),

@@ -36,6 +36,7 @@ def test_a_pattern_matches_no_column_that_has_another_role():
     board = ps.compare_many("t", "*", ["ari"], data=FRAME.drop(columns="day"), by="site")
     assert board["prediction"].tolist() == ["run_a", "run_a", "run_b", "run_b"]
     assert ps.compare("t", "*_a", data=FRAME)["ari"] == pytest.approx(ARI)
+    assert ps.compare_many("t*", "*", ["ari"], data=FRAME.drop(columns="day"), by="s*") == board
     with pytest.raises(ValueError, match="matches 2 columns; name one"):
         ps.compare("t", "run_*", data=FRAME)
     with pytest.raises(ValueError, match="which data lacks"):
@@ -58,6 +59,18 @@ def test_groups_of_several_columns_are_tuples(hold, measure):
     assert board[measure] == pytest.approx(expected)
     with pytest.raises(ValueError, match="by has missing labels"):
         ps.compare_many("t", "run_a", measure, data=hold(frame), by=["site", "day"])
+
+
+def test_brackets_in_a_pattern_are_first_tried_as_themselves():
+    data = {"t": T, "p[1]_0": P, "p1_0": P, "p2_0": P}
+    assert ps.compare_many("t", "p[1]_*", data=data)["prediction"].tolist() == ["p[1]_0"]
+    assert ps.compare_many("t", "p[12]_*", data=data)["prediction"].tolist() == ["p1_0", "p2_0"]
+
+
+def test_groups_of_several_columns_keep_the_order_of_categories():
+    frame = FRAME.assign(day=pd.Categorical(FRAME["day"].where(ITEMS > 5), ["y", "x"]))
+    board = ps.compare_many("t", "run_a", data=frame, by=["site", "day"], missing="label")
+    assert board["group"].tolist() == [(0, "y"), (0, "x"), (1, "y"), (1, "x"), None]
 
 
 def test_series_of_subsamples_join():
@@ -89,6 +102,11 @@ def test_a_mixed_cluster_gets_no_name(method):
     true, pred = [*"aaabbbcc"], [0, 0, 0, 0, 1, 1, 1, 2]
     named = ps.relabel(true, pred, method=method, min_share=0.75)
     assert named.tolist() == [*"aaaa", None, None, None, "c"]
+
+
+def test_a_matched_class_must_fill_the_share_itself():
+    named = ps.relabel([*"aaaaaaab"], [0] * 4 + [1] * 4, method="matching", min_share=0.7)
+    assert named.tolist() == [*"aaaa", None, None, None, None]
 
 
 @pytest.mark.parametrize("seed", range(20))

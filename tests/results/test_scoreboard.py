@@ -3,6 +3,7 @@
 import io
 import itertools
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,16 @@ def test_the_limit_of_abstaining_is_one_item_in_a_hundred(n_gaps, is_fair):
         else:
             with pytest.raises(ValueError, match="'picky' was scored on 197 items"):
                 call()
+
+
+def test_no_run_wins_by_abstaining_in_small_groups():
+    items = np.arange(2000)
+    full = np.where(np.isin(items, [2, 3, 6, 7]), 1 - items % 2, items % 2)
+    runs = {"full": full, "picky": np.where(full == items % 2, full, np.nan)}
+    score = partial(ps.compare_many, items % 2, runs, ["ari"], by=np.minimum(items // 4, 2))
+    with pytest.raises(ValueError, match=r"'picky' was scored on 66\.6.*missing_pred='singletons'"):
+        score(missing_pred="drop").across_groups("ari")
+    assert score(missing_pred="singletons").across_groups("ari")["mean"].max() < 0.5
 
 
 def test_a_tie_in_the_consensus_index_goes_to_more_clusters():

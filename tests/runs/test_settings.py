@@ -84,3 +84,15 @@ def test_one_group_has_no_interval_and_none_is_an_error():
     assert np.isnan(ps.compare_many(TRUE, [TRUE], by=TRUE * 0).across_groups("ari")["low"]).all()
     with pytest.raises(ValueError, match="by="):
         ps.compare_many(TRUE, [TRUE]).across_groups("ari")
+
+
+@pytest.mark.parametrize("truth", [None, [0, 0, 1, 1, 2, 2]])
+def test_the_rule_for_gaps_holds_for_the_index_too(truth):
+    runs = {
+        "picky": [[0, 0, 1, 1, None, None], [0, 0, None, None, 1, 1]],
+        "full": [[0, 0, 1, 1, 2, 2], [0, 0, 1, 1, 2, 3]],
+    }
+    board = ps.compare_settings(runs, truth, missing_pred="singletons")
+    expected = [ps.consensus_index(each, missing="singletons") for each in runs.values()]
+    assert board["consensus_index"] == pytest.approx(expected)
+    assert board.best("consensus_index")["setting"] == "full"

@@ -20,6 +20,7 @@ from partiscore._counting.expressions import (
 )
 from partiscore._counting.labelled import DROP, KEEP, SINGLETONS
 from partiscore._inputs.containers import listed
+from partiscore._inputs.contract import check_switch
 from partiscore._inputs.engines import Engine
 from partiscore._inputs.forms import Array
 from partiscore._inputs.request import Request
@@ -114,6 +115,7 @@ class Cells(NamedTuple):
         """What becomes of each label. The options are applied here, and nowhere else."""
         nw, policy = narwhals(), self.request.policies[self.arguments[side]]
         label, dtype = nw.col(side), self.types[side]
+        check_switch(policy, lambda: bool(dtype == nw.Boolean))
         is_float = dtype.is_float()
         named = partial(is_among, side, dtype, has_fixed_scale=self.engine.package != "ibis")
         choices = [

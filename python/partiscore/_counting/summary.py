@@ -21,6 +21,7 @@ from partiscore._counting.labelled import DROP, SINGLETONS
 from partiscore._counting.summary_query import CELLS, F_UNIT, Sums, summary_query
 from partiscore._counting.tables import missing_error
 from partiscore._inputs.axis import Axis
+from partiscore._inputs.combined import combined
 from partiscore._inputs.containers import read
 from partiscore._inputs.contract import (
     check_finite,
@@ -29,7 +30,6 @@ from partiscore._inputs.contract import (
     minus_one_error,
 )
 from partiscore._inputs.forms import Array
-from partiscore._inputs.labels import combined
 from partiscore._inputs.order import inverse
 from partiscore._inputs.request import BY, Request
 from partiscore._inputs.values import Mask

@@ -13,8 +13,15 @@ from partiscore._counting.labelled import DROP, KEEP, SINGLETONS, LabelledTable,
 from partiscore._counting.sums import distinct
 from partiscore._inputs.axis import Axis
 from partiscore._inputs.columns import Columns
-from partiscore._inputs.contract import SHORT_AXIS, check_finite, check_labels, check_one_hot
+from partiscore._inputs.contract import (
+    SHORT_AXIS,
+    check_finite,
+    check_labels,
+    check_one_hot,
+    check_switch,
+)
 from partiscore._inputs.counts import blaming
+from partiscore._inputs.forms import is_boolean
 from partiscore._inputs.labels import Keys, from_array
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.request import BY, Request
@@ -86,6 +93,8 @@ def axis_of(columns: Columns, name: str, keys: Keys) -> Axis:
 
 def treatments_of(axis: Axis, policy: Policy) -> Treatments:
     """What becomes of the items of each line."""
+    if policy.noise:
+        check_switch(policy, lambda: all(map(is_boolean, axis.values[~axis.missing])))
     treatments = np.zeros(len(axis), np.uint8)
     for labels, treatment in ((policy.noise, SINGLETONS), (policy.ignore, DROP)):
         if labels:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from partiscore._inputs.combined import combined
 from partiscore._inputs.containers import (
     FOR_MEMBERS,
     Shape,
@@ -21,7 +22,7 @@ from partiscore._inputs.counts import Counts, read_counts
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._inputs.groups import Groups
 from partiscore._inputs.join import ids_of, join
-from partiscore._inputs.labels import LabelColumn, combined
+from partiscore._inputs.labels import LabelColumn
 from partiscore._inputs.lazy import computed
 from partiscore._inputs.request import BY, Advice, Request, Sources
 from partiscore._inputs.values import Mask

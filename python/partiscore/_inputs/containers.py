@@ -196,6 +196,8 @@ def check_shapes(shapes: Mapping[str, Shape]) -> None:
             lengths = f"[{expected[0]}, {shape[0]}]"
             raise ArgumentError.of(both, lengths, "need one entry for each item", wording=wording)
         way_out = "they must be equal, so take the argmax of one-hot or soft assignments"
+        if [x for x in shape if x != 1] == [x for x in expected if x != 1]:
+            way_out = "they must be equal, so drop the axes of length 1 with squeeze()"
         raise ArgumentError.of(first, f"has shape {expected} and {name} {shape}", way_out)
 
 
@@ -227,6 +229,6 @@ def _not_array_like(source: object, name: str) -> InvalidParameterError:
     elif isinstance(source, (Set, Iterator)):
         way_out = "Pass a list, in the order of the items."
     elif isinstance(source, str):
-        way_out = "To name a column, pass its frame as data= to Contingency or compare."
+        way_out = "To name a column of labels, pass its frame as data= to a call such as compare."
     problem = f"must be an array-like. Got {reprlib.repr(source)} instead."
     return InvalidParameterError.of(name, problem, way_out, wording="The {!r} parameter {} {}")

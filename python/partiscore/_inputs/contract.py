@@ -7,17 +7,17 @@ are also checked by the calls that take them.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from partiscore._inputs.axis import Axis
 from partiscore._inputs.containers import FOR_MEMBERS, is_nested, shape_of, to_host
-from partiscore._inputs.forms import Array
+from partiscore._inputs.forms import Array, is_boolean
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.values import Mask, has_infinity, kind_of
-from partiscore._support.errors import ArgumentError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.kinds import is_dask_frame, is_frame
 
 SHORT_AXIS = range(2, 5)
@@ -62,8 +62,8 @@ def _is_fraction(label: object) -> bool:
 def fraction_error(name: str) -> ArgumentError:
     way_out = (
         "for probabilities, take the argmax or use compare_memberships; for measurements, bin "
-        "them; if they are labels, make them text or a category: astype('category') keeps "
-        "the gaps, which astype(str) does not"
+        "them; if they are labels, make them text or a category: in pandas, astype('category') "
+        "keeps the gaps, which astype(str) does not"
     )
     return ArgumentError.of(name, "holds fractions, which are no labels", way_out, "fraction")
 
@@ -77,6 +77,13 @@ def minus_one_error(name: str, policy: Policy) -> ArgumentError:
     return ArgumentError.of(
         name, "has the label -1, which may mean no cluster", way_out, "minus one"
     )
+
+
+def check_switch(policy: Policy, holds_booleans: Callable[[], bool]) -> None:
+    """True equals 1, so as a switch for noise it would break up a cluster."""
+    if any(map(is_boolean, policy.noise)) and not holds_booleans():
+        way_out = "name the label of the noise, such as -1, or [] if there is none"
+        raise InvalidParameterError.of(f"noise{policy.side}", "is a switch, not a label", way_out)
 
 
 def check_image(source: object, name: str, is_mask: bool = False) -> None:
@@ -153,6 +160,12 @@ def are_unique_tuples(axis: Axis, n_items: float) -> bool:
     return all(isinstance(label, tuple) for label in axis.values)
 
 
+def check_one_grouping(by: object) -> None:
+    if is_frame(by) or is_nested(by):
+        way_out = "for groups of several columns, pass their frame as data= and their names as by"
+        raise ArgumentError.of("by", "holds several columns", way_out)
+
+
 def check_runs(labelings: object, name: str) -> None:
     """An array has a run in each row, but a frame's `to_numpy()` has one in each column."""
     shape: tuple[int, ...] = getattr(labelings, "shape", ())
@@ -163,9 +176,13 @@ def check_runs(labelings: object, name: str) -> None:
 
 def check_id_types(names: Sequence[str], examples: Sequence[Any]) -> None:
     """For two sides that share no id, given an id of each."""
-    if kind_of(type(examples[0])) != kind_of(type(examples[1])):
+    if _kinds_in(examples[0]) != _kinds_in(examples[1]):
         problem = f"have ids of different types, such as {examples[0]!r} and {examples[1]!r}"
         raise ArgumentError.of(" and ".join(names), problem, "convert both to one type")
+
+
+def _kinds_in(own_id: object) -> object:
+    return tuple(map(_kinds_in, own_id)) if isinstance(own_id, tuple) else kind_of(type(own_id))
 
 
 def no_items_error() -> ArgumentError:

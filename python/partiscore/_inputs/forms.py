@@ -49,6 +49,10 @@ def is_missing(label: Any) -> bool:
     return label is None or (pandas is not None and (label is pandas.NA or label is pandas.NaT))
 
 
+def is_boolean(label: object) -> bool:
+    return isinstance(label, (bool, np.bool_))
+
+
 def object_array(items: Any) -> Array:
     """A 1-D array of the items as they are, even if they are sequences."""
     return np.fromiter(items, dtype=object, count=len(items))

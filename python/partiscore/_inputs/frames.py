@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
 import reprlib
 from collections.abc import Collection, Hashable, Mapping
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from partiscore._support.kinds import (
     is_narwhals_frame,
     is_pyarrow_table,
 )
-from partiscore._support.spelling import nearest
+from partiscore._support.spelling import matching, nearest
 
 _MOST_LISTED = 20
 
@@ -63,13 +62,16 @@ class Frame(NamedTuple):
         if name is None or is_column or not isinstance(name, Hashable):
             problem = f"must name a column of data, but is {reprlib.repr(name)}"
             raise InvalidParameterError.of(argument, problem, "pass a name, or leave data= out")
-        if name in self.names:
-            return [name]
-        texts = [each for each in self.names if isinstance(each, str)]
-        pattern = name if isinstance(name, str) else ""
-        if found := [x for x in texts if x and x not in taken and fnmatch.fnmatchcase(x, pattern)]:
+        if found := self.like(name, taken):
             return found
-        close = nearest(name, texts)
+        close = nearest(name, (each for each in self.names if isinstance(each, str)))
         listed = ", ".join(map(repr, close or self.names[:_MOST_LISTED]))
         way_out = f"did you mean {listed}?" if close else f"its columns include {listed}"
         raise ArgumentError.of(argument, f"names the column {name!r}, which data lacks", way_out)
+
+    def like(self, name: Hashable, taken: Collection[Any] = ()) -> list[Any]:
+        """The same, or else nothing."""
+        if name in self.names:
+            return [name]
+        free = [each for each in self.names if isinstance(each, str) and each not in taken]
+        return matching(name, free) if isinstance(name, str) else []

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from partiscore._inputs.arrow import is_arrow
-from partiscore._inputs.containers import naming, not_flat, read
+from partiscore._inputs.containers import FOR_MEMBERS, naming, not_flat, read
 from partiscore._inputs.contract import check_id_types
 from partiscore._inputs.counts import Counts, read_counts
 from partiscore._inputs.forms import Array, as_objects, object_array
@@ -117,6 +117,9 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
     ]
     places = numbered.codes[: len(sources)]
     _check_types(numbered, holders, list(sources))
+    for (name, source), held in zip(sources.items(), holders, strict=False):
+        if isinstance(source, (list, tuple)) and set(map(type, source[:1])) == {tuple}:
+            _check_members(source, held, name)
     if len(ids) > n_sides:
         is_item = np.any([each >= 0 for each in holders[:n_sides]], axis=0)
         holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
@@ -182,6 +185,12 @@ def _holders(numbered: Numbered, codes: Array, name: str, source: object) -> Arr
         repeated = numbered.id_of(int(codes[clashes.argmax()]))
         raise ArgumentError.of(name, f"has the repeated id {repeated!r}", advice)
     return holders
+
+
+def _check_members(tuples: Sequence[Any], held: Array, name: str) -> None:
+    """Beside groups, tuples that label only some items and never repeat are groups too."""
+    if (held < 0).any() and len(set(tuples)) == len(tuples):
+        raise ArgumentError.of(name, "holds tuples that never repeat", FOR_MEMBERS)
 
 
 def _check_types(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partiscore import _partiscore
-from partiscore._inputs.forms import Array, as_objects, object_array
+from partiscore._inputs.forms import Array, object_array
 from partiscore._inputs.values import Mask, merge_forms, narrowest
 from partiscore._partiscore import Column, Dictionary
 
@@ -165,21 +165,6 @@ class TextDecoder:
     def lengths(self, keys: Keys) -> Array:
         """In bytes."""
         return np.diff(self.strings.texts(keys)[1].astype(np.int64), prepend=0)
-
-
-def combined(parts: list[LabelColumn]) -> LabelColumn:
-    """Each item's labels as a tuple. An item that lacks any of them is missing."""
-    codes: Array = np.zeros(len(parts[0].column), np.int64)
-    labels = object_array([()])
-    is_missing = np.zeros(codes.size, bool)
-    for part in parts:
-        own, values, missing = part.factorize()
-        codes, pairs = Column.from_numbers(codes.astype(np.int64) * values.size + own).encode()
-        before, last = np.divmod(pairs, max(values.size, 1))
-        named = zip(labels[before], as_objects(values)[last], strict=True)
-        codes, labels = codes.astype(np.int64), object_array([(*x, y) for x, y in named])
-        is_missing |= missing[own]
-    return from_codes(np.where(is_missing, -1, codes), labels, gap_code=-1)
 
 
 def from_numbers(column: Column, dtype: np.dtype[Any]) -> LabelColumn:

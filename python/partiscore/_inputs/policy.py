@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from partiscore._inputs.containers import is_array, listed, to_host
-from partiscore._inputs.forms import comparable
+from partiscore._inputs.forms import comparable, is_boolean
 from partiscore._inputs.values import with_casts
-from partiscore._support.errors import ArgumentError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.options import ALIGN, MISSING, MISSING_OR_ABSENT, invalid
 
 
@@ -70,6 +70,9 @@ def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
     ]
     if not all(isinstance(label, Hashable) for label in labels):
         raise invalid(function, option, "a label or a list of labels", given)
+    if sum(map(is_boolean, labels)) > 1:
+        way_out = "name labels; to leave out the items of a mask, pass sample_weight=~mask"
+        raise InvalidParameterError.of(option, "is a mask, not a list of labels", way_out)
     if any(comparable(label) is None for label in labels):
         way_out = "give Contingency missing='drop' or missing='singletons' for those"
         raise ArgumentError.of(option, "names a missing value", way_out)

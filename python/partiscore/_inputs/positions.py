@@ -15,7 +15,7 @@ from partiscore._inputs.forms import Array, as_objects
 from partiscore._inputs.join import number_ids
 from partiscore._inputs.lazy import computed
 from partiscore._inputs.request import WITHOUT_OPTIONS
-from partiscore._support.errors import ArgumentError
+from partiscore._support.errors import ArgumentError, InvalidParameterError
 from partiscore._support.kinds import is_series
 
 Positions = NDArray[np.int64]
@@ -26,6 +26,9 @@ def read_pairs(
 ) -> tuple[dict[str, Any], Array | None]:
     """The two ends in memory, but not yet read, and the scores if there are any."""
     given = {"left": left, "right": right} | ({} if scores is None else {"scores": scores})
+    if name := next((name for name, source in given.items() if isinstance(source, str)), None):
+        way_out = f"data= holds only the items, so pass the column, as in pairs[{given[name]!r}]"
+        raise InvalidParameterError.of(name, "is a name, not a value for each pair", way_out)
     ends = dict(computed(given))
     if not is_by_position:
         check_indexes(ends, WITHOUT_OPTIONS)

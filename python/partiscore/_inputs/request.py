@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs.contract import check_image
+from partiscore._inputs.contract import check_image, check_one_grouping
 from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.frames import Frame
 from partiscore._inputs.groups import Groups, as_groups, membership
@@ -110,6 +110,8 @@ class Request(NamedTuple):
         request = request._replace(progress=progress)
         if (data := options.get("data")) is not None:
             request = _looked_up(request, Frame.of(data), function)
+        elif BY in labels and not is_image:
+            check_one_grouping(labels[BY])
         return request if request.frame else _without_xarray(_recognised(request))
 
     def each_prediction(self) -> Iterator[Request]:

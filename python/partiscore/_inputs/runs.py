@@ -76,5 +76,7 @@ def _by_their_names(
 ) -> dict[Any, Any]:
     listed = list(names) if _is_several(names) and not is_frame(names) else [names]
     parts = [x for each in taken for x in (each if isinstance(each, list) else [each])]
-    others = {x for x in parts if isinstance(x, Hashable) and not is_array(x)}
+    others = {
+        y for x in parts if isinstance(x, Hashable) and not is_array(x) for y in frame.like(x)
+    }
     return {x: x for name in listed for x in frame.matches(name, argument, others)}

@@ -6,6 +6,7 @@ import contextlib
 import datetime
 import functools
 import math
+import re
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from enum import Enum
@@ -20,6 +21,8 @@ from partiscore._support.kinds import is_pyarrow_scalar
 
 Mask = NDArray[np.bool_]
 
+_NEGATIVE = re.compile(r"-[1-9]\d*", re.ASCII)
+"""Also found as floats print it: "1.0" may be a subcluster of "1", but "-1.0" is none."""
 _NATIVE_TYPES: dict[type, Any] = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
@@ -110,6 +113,7 @@ def _numbers_for(dtype: np.dtype[Any], *wanted: Any) -> Array:
 def with_casts(labels: Sequence[Any], kinds: Collection[type] = ()) -> list[Any]:
     """The labels, and the casts of each that is of none of the kinds which a column holds."""
     forms = list(map(comparable, labels))
+    forms += [f"{x}.0" for x in forms if isinstance(x, str) and _NEGATIVE.fullmatch(x)]
     return forms + [x for form in forms if kind_of(type(form)) not in kinds for x in _casts(form)]
 
 
@@ -129,8 +133,7 @@ def _casts(label: Any) -> list[Any]:
         texts.append(label.isoformat())
     elif isinstance(label, (float, np.floating)) and label % 1 == 0:
         texts.append(str(int(label)))
-    elif isinstance(label, Integral) and label < 0:
-        # As a column of floats prints it. "1.0" may be a subcluster of "1", but "-1.0" is none.
+    elif isinstance(label, Integral) and _NEGATIVE.fullmatch(text):
         texts.append(f"{label}.0")
     return [*meanings, *texts, *(x.encode(errors="replace") for x in texts)]
 

@@ -185,7 +185,7 @@ def _summary(cells: Cells, found: dict[str, Any]) -> dict[str, Any]:
         if worst in (INFINITE, NOT_WHOLE):
             raise infinite_error(name) if worst == INFINITE else fraction_error(name)
     if not found["n_shared"]:
-        way_out = "give each item its two labels in one row, by joining the releases on its id"
+        way_out = "check that neither has only gaps, and that they were joined on the same ids"
         raise ArgumentError.of("the two releases", "share no item", way_out)
     counts = ["n_shared", "n_added", "n_removed", *EVENTS[0], "new"]
     return {

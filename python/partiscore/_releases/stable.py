@@ -27,7 +27,7 @@ def stable_ids(
     if new_ids is None:
         way_out = "give the first id that no release has used or, for text ids, a new prefix"
         raise InvalidParameterError.of("method='stable'", "needs new_ids", way_out)
-    for name in (name for name in _NOT_FOR_RELEASES if options.get(name) is not None):
+    if name := next((name for name in _NOT_FOR_RELEASES if options.get(name) is not None), None):
         problem = "does not go with method='stable', where a gap means that the item is absent"
         raise InvalidParameterError.of(name, problem, "leave it out")
     request = Request.of(labels, options, "relabel", needs_rule=True)

@@ -48,12 +48,14 @@ def abstention(columns: Columns, keys: Sequence[str], rival: str | None) -> Argu
     if rival is None or "n_samples" not in columns.keys() or not len(columns[rival]):  # noqa: SIM118
         return None
     numbers, names = rivals(columns, keys, rival)
-    totals = np.bincount(numbers, columns["n_samples"])
-    if totals.min() >= _LEAST_SHARE * totals.max():
+    totals, where = np.bincount(numbers, columns["n_samples"]), "items"
+    if _are_alike(totals) and GROUP in keys:
+        totals, where = _mean_percentages(columns, keys, rival), "items in 100 of the mean group"
+    if _are_alike(totals):
         return None
     least, most = (as_objects(names[[row]])[0] for row in (totals.argmin(), totals.argmax()))
     problem = (
-        f"was scored on {totals.min():,.10g} items and {most!r} on {totals.max():,.10g}, so it "
+        f"was scored on {totals.min():,.10g} {where} and {most!r} on {totals.max():,.10g}, so it "
         "could win by leaving out the hard ones"
     )
     way_out = (
@@ -61,6 +63,26 @@ def abstention(columns: Columns, keys: Sequence[str], rival: str | None) -> Argu
         "noise_pred in place of ignore_pred"
     )
     return ArgumentError.of(f"{rival} {least!r}", problem, way_out, "abstention")
+
+
+def _are_alike(amounts: Array) -> bool:
+    return bool(amounts.min() >= _LEAST_SHARE * amounts.max())
+
+
+def _mean_percentages(columns: Columns, keys: Sequence[str], rival: str) -> Array:
+    """Of each group's items, for each prediction. In a ranking, a small group counts in full."""
+    rows = np.flatnonzero(ranked_rows(columns, keys, rival, "n_samples"))
+    sizes, contests = columns["n_samples"][rows], _contests(columns, keys, rival)[rows]
+    most = np.zeros(contests.max(initial=0) + 1)
+    np.maximum.at(most, contests, sizes)
+    numbers, names = rivals(columns, keys, rival)
+    shares = np.bincount(numbers[rows], sizes / most[contests], names.size)
+    n_groups = max(rows.size // names.size, 1)
+    return np.asarray(100 * shares / n_groups).round(4)
+
+
+def _contests(columns: Columns, keys: Sequence[str], rival: str | None) -> Array:
+    return numbered(columns, [each for each in keys if each != rival])[0]
 
 
 def best_row(columns: Columns, key: str, better: str) -> int:
@@ -79,9 +101,9 @@ def ranked_rows(columns: Columns, keys: Sequence[str], rival: str | None, key: s
     A group is left out if it has one item, or if any prediction has no score in it.
     """
     is_scored, sizes = ~np.isnan(columns[key].astype(float)), dict(columns).get("n_samples")
-    if sizes is not None and sizes.dtype.kind == "i":
-        is_scored &= sizes > 1
-    contests, _ = numbered(columns, [each for each in keys if each != rival])
+    if sizes is not None:
+        is_scored &= sizes > (1 if sizes.dtype.kind == "i" else 0)
+    contests = _contests(columns, keys, rival)
     n_scored = np.bincount(contests, is_scored)
     is_ranked: Array = n_scored[contests] == rivals(columns, keys, rival)[1].size
     return is_ranked

@@ -69,8 +69,8 @@ class Scoreboard(Shown[Array]):
     def best(self, measure: Named) -> dict[str, Any]:
         """Return the row in which a measure is best, and the first of them on a tie.
 
-        It is an error if one prediction was scored on under 99% of another's items. On a tie in
-        the consensus index, more clusters win.
+        It is an error if one prediction was scored on under 99% as many items as another. On a tie
+        in the consensus index, more clusters win.
 
         Parameters
         ----------
@@ -96,7 +96,8 @@ class Scoreboard(Shown[Array]):
         """Rank the predictions of a board that has groups, with every group alike.
 
         Groups of one item are left out, and so are those in which any prediction has no score.
-        It is an error if one prediction was scored on under 99% of another's items.
+        It is an error if one prediction was scored on under 99% as many items as another, in all
+        or in the mean group.
 
         Parameters
         ----------

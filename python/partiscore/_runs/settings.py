@@ -24,7 +24,7 @@ from partiscore._support.options import invalid
 from partiscore._support.progress import progress_bar
 
 _FUNCTION = "compare_settings"
-_OF_THE_INDEX = {"noise_pred", "ignore_pred", "align", "image"}
+_OF_THE_INDEX = {"noise_pred", "ignore_pred", "missing", "missing_pred", "align", "image"}
 _MEASURES = ["adjusted_rand_score", "adjusted_mutual_info_score"]
 
 
@@ -57,8 +57,8 @@ def compare_settings(
     progress : bool, optional
         Show a bar. By default, one appears on long work in a terminal or notebook.
     **options
-        As for `Contingency`. `noise_pred`, `ignore_pred`, `align` and `image` apply to the
-        consensus index too, and a -1 in a run needs one of the first two.
+        As for `Contingency`. All that concern the runs apply to the consensus index too, which
+        drops gaps by default. A -1 in a run needs `noise_pred` or `ignore_pred`.
 
     Returns
     -------
@@ -89,7 +89,7 @@ def compare_settings(
     with progress_bar(progress, len(settings), "setting") as report:
         for setting, own in settings.items():
             named = read_runs(own, _FUNCTION, f"runs[{setting!r}]", data, taken).sources
-            rows.append(_agreement(named, {**rules, "missing": "drop", "data": data}))
+            rows.append(_agreement(named, {"missing": "drop", **rules, "data": data}))
             if labels_true is not None:
                 sources = {"labels_true": labels_true, **named}
                 request = Request.of(sources, {**options, "data": data}, _FUNCTION)

@@ -54,7 +54,7 @@ def relabel(
         partner in `best_matching`, which is one to one. With "stable", the two are an old and
         a new release, and each item gets its id from `cluster_changes`. Noise then keeps its label.
     min_share : float
-        A cluster whose largest class fills less than this share of it gets no class.
+        A cluster gets no class if that would fill less than this share of its labelled items.
     new_ids : int or str, optional
         For "stable", the first id that no release has used or, for text ids, a new prefix.
     data : data frame, optional
@@ -90,15 +90,13 @@ def relabel(
     columns = _read(labels_true, labels_pred, {**rules, "data": data}, "relabel")
     counted = count_items(columns)
     layout, clusters = Layout(counted), counted.axes[1]
-    majority, largest, *_ = layout.table.line_summaries(1)
     if method == "majority":
-        rows, cols = majority, np.arange(majority.size)
+        rows, counts, *_ = layout.table.line_summaries(1)
+        cols = np.arange(rows.size)
     else:
         matched = layout.table.best_matching()
-        rows, cols = layout.cells[0][matched], layout.cells[1][matched]
-    is_named = (cols < layout.plain_lines(1)) & (
-        (largest / layout.table.sums(1))[cols] >= min_share
-    )
+        rows, cols, counts = (each[matched] for each in layout.cells)
+    is_named = (cols < layout.plain_lines(1)) & (counts / layout.table.sums(1)[cols] >= min_share)
     classes, keys = (
         layout.labels[0][rows[is_named]],
         clusters.coded[clusters.order()[cols[is_named]]],

@@ -34,7 +34,8 @@ def make_scorer(measure: Measures, **options: Unpack[Options]) -> Callable[..., 
         A measure, named as for `compare`. Several give a dict of scores from one count, keyed as
         they were named.
     **options
-        As for `Contingency`. Pass `noise_pred=-1` for DBSCAN and HDBSCAN.
+        As for `Contingency`. Pass `noise_pred=-1` for DBSCAN and HDBSCAN. Under `ignore_pred`, a
+        setting could win a search by calling the hard items noise.
 
     Returns
     -------
@@ -94,6 +95,10 @@ class _Scorer:
         report = compare(y, labels, self._named, progress=False, **{**self._options, **weights})
         if report.table.shape[0] == 1:
             way_out = "use shuffled folds, as in cv=KFold(shuffle=True) or StratifiedKFold()"
+            if report.table.n_dropped:
+                way_out = (
+                    f"keep more items, as with noise_pred in place of ignore_pred, or {way_out}"
+                )
             raise ArgumentError.of(
                 "y", "holds one class in this fold, so one cluster would win", way_out
             )
