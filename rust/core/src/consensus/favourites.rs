@@ -50,3 +50,62 @@ pub(super) fn favourites(
         Favourite { cluster: best.1, runner_up }
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::judge::{Brief, Judge, Scratch, Verdict};
+    use super::super::runs::Runs;
+    use super::super::tables::Group;
+    use super::super::{Limits, Objective};
+    use super::*;
+    use crate::Runner;
+    use crate::batch::EncodedLabels;
+    use crate::keys::{Key, Numbers};
+
+    /// A number below `end` that looks random.
+    fn drawn(item: usize, draw: usize, end: u64) -> Key {
+        let mixed = ((item * 31 + draw) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (((mixed ^ mixed >> 29).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) % end) as Key
+    }
+
+    #[test]
+    fn favourites_hide_no_move() -> Result<()> {
+        let runner = Runner::new(1);
+        let encoded = [1, 3, 5, 7, 9].map(|run| {
+            let label = |item| drawn(item, if drawn(item, run, 3) == 0 { run + 1 } else { 0 }, 30);
+            let labels: Vec<_> = (0..4000).map(label).collect();
+            EncodedLabels::new(&Numbers(labels), runner).unwrap().0
+        });
+        let runs = Runs::new(&encoded.each_ref(), 0, runner)?;
+        // Each cluster of one run is cut into two large parts and many small ones.
+        let home = |unit: u32| {
+            let part = drawn(unit as usize, 11, 4);
+            let part = if part < 3 { part / 2 } else { 2 + drawn(unit as usize, 12, 30) };
+            32 * runs.lines_of(unit)[0] + part as u32
+        };
+        let (mut tables, mut group) = (Tables::new(&runs)?, Group::default());
+        (0..32 * runs.line_sizes.len()).try_for_each(|_| tables.open().map(drop))?;
+        for (unit, &items) in (0..).zip(&runs.weights) {
+            group.set_unit(runs.lines_of(unit), items);
+            tables.add(&group, home(unit), 1)?;
+        }
+        let names = tables.renumber(runner)?;
+        for objective in [Objective::Ari, Objective::Vi] {
+            let (loss, mut scratch) = (Loss::new(objective, &runs)?, Scratch::new(&tables)?);
+            let judges = [0, usize::MAX].map(|pieces| {
+                let brief = Brief { limits: Limits::NONE, is_quick: false, margin: 0.0, pieces };
+                Judge::new(&loss, &tables, brief, runner.level()).unwrap()
+            });
+            assert!(!favourites(&loss, &tables, &[[1.0; 2]; 5], usize::MAX)?.is_empty());
+            for unit in 0..runs.units() as u32 {
+                group.set_unit(runs.lines_of(unit), 1);
+                let from = names[home(unit) as usize];
+                let [plain, quick] = judges.each_ref().map(|judge| {
+                    matches!(judge.best_move(&group, from, &mut scratch), Verdict::Move(_))
+                });
+                assert_eq!(plain, quick, "{objective:?} {unit}");
+            }
+        }
+        Ok(())
+    }
+}
