@@ -9,6 +9,7 @@ use crate::{Result, Runner, memory};
 const BUCKET_VALUES: usize = 1 << 13;
 const MOST_BUCKETS: usize = 1 << 11;
 const SAMPLED_PER_BUCKET: usize = 8;
+const SEARCHED_TOGETHER: usize = 64;
 
 /// The values `make(0..len)` by rising key. The order of equal keys does not depend on threads.
 pub(crate) fn sorted<T: Copy + Zeroable + Send + Sync>(
@@ -33,9 +34,16 @@ pub(crate) fn sorted<T: Copy + Zeroable + Send + Sync>(
         |homed, stretch| {
             homed.clear();
             for index in stretch {
-                let value = make(index)?;
-                let key = key(&value);
-                homed.push((borders.partition_point(|&border| border < key) as u32, value));
+                homed.push((0, make(index)?));
+            }
+            // Several searches go down a level together, so that none waits for its own loads.
+            for some in homed.chunks_mut(SEARCHED_TOGETHER) {
+                for step in (0..buckets.ilog2()).rev().map(|level| 1u32 << level) {
+                    for (home, value) in &mut *some {
+                        *home +=
+                            step * u32::from(borders[(*home + step - 1) as usize] < key(value));
+                    }
+                }
             }
             Buckets::new(buckets, homed.iter().copied(), runner)
         },

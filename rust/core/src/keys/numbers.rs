@@ -41,6 +41,9 @@ macro_rules! integers {
 }
 integers!(i8, i16, i32, i64, u8, u16, u32, u64);
 
+/// How far ahead numbers are fetched: enough to cover the latency of memory.
+const BYTES_AHEAD: usize = 4096;
+
 /// Moves the bits of other floats clear of the keys of small whole floats.
 const FLOAT_OFFSET: Key = 1 << 32;
 
@@ -81,7 +84,12 @@ impl<T: Number, S: Deref<Target = [T]> + Send + Sync> Keys for Numbers<S> {
         let numbers = &self.0[start..start + keys.len()];
         level.run(
             #[inline(always)]
-            || keys.iter_mut().zip(numbers).for_each(|(key, number)| *key = number.key()),
+            || {
+                keys.iter_mut().zip(numbers).for_each(|(key, number)| *key = number.key());
+                // The next blocks then arrive while this one is counted.
+                let lines = (0..size_of_val(numbers)).step_by(64);
+                lines.for_each(|byte| prefetch(numbers, (BYTES_AHEAD + byte) / size_of::<T>()));
+            },
         );
     }
 
@@ -106,7 +114,6 @@ impl<T: Number, S: Deref<Target = [T]> + Send + Sync> Keys for Numbers<S> {
 /// There must be one more number than there are flags.
 pub(super) fn flag_changes<T: Number>(numbers: &[T], flags: &mut [u8], level: Level) {
     const WORD: usize = 64;
-    const BYTES_AHEAD: usize = 4096;
     level.run(
         #[inline(always)]
         || {

@@ -37,6 +37,7 @@ pub(super) struct Clusters {
 impl Clusters {
     /// A larger map would be slow to walk through when it holds only two classes again.
     const MOST_SPARE_CAPACITY: usize = 64;
+    const FIRST_CAPACITY: usize = 7;
 
     /// Every item on its own. Noise, and items outside a sample, have no class.
     pub fn new(classes: &[u32], weights: &[f64]) -> Result<Self> {
@@ -57,7 +58,19 @@ impl Clusters {
     }
 
     pub fn prefetch(&self, pair: [u32; 2]) {
-        pair.iter().for_each(|&cluster| prefetch(&self.clusters, cluster as usize));
+        for cluster in pair {
+            // One may end in the cache line where the next begins.
+            [0, 1].iter().for_each(|step| prefetch(&self.clusters, cluster as usize + step));
+        }
+    }
+
+    /// For clusters that have arrived themselves.
+    pub fn prefetch_maps(&self, pair: [u32; 2]) {
+        for cluster in pair {
+            if let Classes::Several(index) = self.clusters[cluster as usize].1 {
+                prefetch(&self.maps, index as usize);
+            }
+        }
     }
 
     /// Merges the second cluster into the first. `on_join` gets each class that both hold, with
@@ -116,7 +129,8 @@ impl Clusters {
             _ => self.empty_map()?,
         };
         let map = &mut self.maps[index as usize];
-        map.try_reserve(cells.len() + 1)?;
+        // Growing costs more than the room that this may waste.
+        map.try_reserve(if map.is_empty() { Self::FIRST_CAPACITY } else { cells.len() })?;
         if let Classes::One(class, count) = kept {
             map.insert(class, count);
         }

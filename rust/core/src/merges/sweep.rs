@@ -170,7 +170,8 @@ impl<'a> State<'a> {
             if self.made.is_multiple_of(CHECK_EVERY) {
                 runner.check()?;
             }
-            pairs.get(self.made + LOOK_AHEAD).inspect(|&&later| self.clusters.prefetch(later));
+            pairs.get(self.made + 2 * LOOK_AHEAD).inspect(|&&later| self.clusters.prefetch(later));
+            pairs.get(self.made + LOOK_AHEAD).inspect(|&&soon| self.clusters.prefetch_maps(soon));
             self.merge(pairs[self.made])?;
             self.made += 1;
         }
