@@ -124,8 +124,12 @@ READ = {
         lines([f"+{x}" for x in IDS], P, header=("id", "pred")),
         *("--id", "id"),
     ),
-    "a class named ALL": one(
-        lines(np.where(T, T, "ALL"), P, [1] * N, header=(*HEADER, "n")), *NAMED, "--weight", "n"
+    "signs as labels": one(lines(*(np.where(x, x, "--+") for x in (T, P)), header=HEADER)),
+    "a table in a frame": one(
+        f"+---+---+\n|truth|pred|\n+---+---+\n{lines([''] * N, T, P, [''] * N, sep='|')}+---+---+\n"
+    ),
+    "dashes that are missing": one(
+        TABLE.replace("\n", "\n-,-\n", 1), *NAMED, "--na", "-", "--missing", "drop"
     ),
     "NumPy's savetxt": two(lines(T), lines([f"{p:.18e}" for p in P]), "--no-header"),
     "a pandas index": two(
@@ -196,7 +200,7 @@ REFUSED = {
     ),
     "a row of single dashes": (
         one(TABLE.replace("\n", "\n-,-\n", 1)),
-        "line 2 of a.csv holds only dashes",
+        "first row of a.csv holds only dashes",
     ),
     "ids that a spreadsheet rounded": (one(TABLE + "3,1.23457E+15\n"), "spreadsheet cut off"),
     "a flag without the zero of its label": (
@@ -211,7 +215,17 @@ REFUSED = {
         ({"a.csv": "x,y\n0,\n0,\n1,\n"}, "consensus", "a.csv", "--pred", "x", "y"),
         "column 'y' of a.csv labels fewer",
     ),
-    "a list of lists": ((*covers(*["[[1, 2, 3], [4, 5]]\n"] * 2), "--sep", ","), "opens a list"),
+    "the subtotals of a pivot table": (
+        one(
+            "truth,pred,n\na,x,1\na Total,,1\nb,y,2\nb Total,,2\nGrand Total,,3\n",
+            *NAMED,
+            "--weight",
+            "n",
+        ),
+        "add up the others",
+    ),
+    "named lists": ((*covers(*["0: [1, 2, 3]\n1: [4, 5]\n"] * 2), "--sep", ","), "before brackets"),
+    "a list of lists": ((*covers(*["[[1, 2, 3], [4, 5]]\n"] * 2), "--sep", ","), "before brackets"),
     "a matrix of shares": (
         two(lines(SHARES), lines(SHARES[:2] + SHARES[:1:-1]), "--no-header"),
         "--sep",
@@ -516,9 +530,9 @@ def test_minus_one_is_found_in_text_as_floats_print_it(tmp_path, spelling):
     right(done, ps.compare(T, P, noise_pred=[0, 1, 2])["ari"])
 
 
-@pytest.mark.parametrize("last", ["1.2000", "0.125"])
+@pytest.mark.parametrize("last", ["1.2000", "0.125", "2.718", "1.2345E+11"])
 def test_weights_that_are_surely_fractions(tmp_path, last):
-    text = f"truth,pred,n\na,0,1.125\na,1,300\nb,1,{last}\n"
+    text = f"truth,pred,n\nALL,0,1.125\nALL,1,300\nb,1,{last}\n"
     (row,) = rows(command(tmp_path, *one(text), "--weight", "n", "--measures", "nmi"))
     assert row["n_samples"] == pytest.approx(301.125 + float(last))
 
@@ -542,3 +556,9 @@ def test_communities_as_python_prints_them(tmp_path):
 
 def test_conll_documents_may_share_no_mention(tmp_path):
     right(command(tmp_path, *conll("(1) (1) - - - -", "- - (1) (1) - -")), 0, "f")
+
+
+def test_a_leukaemia_is_no_total(tmp_path):
+    text = "truth,pred,n\nALL,0,30\nALL,1,20\nAML,0,5\nAML,1,45\n"
+    expected = ps.adjusted_rand_score(ps.Contingency.from_matrix([[30, 20], [5, 45]]))
+    right(command(tmp_path, *one(text), "--weight", "n"), expected)

@@ -102,6 +102,10 @@ REFUSED = {
         ("such as -1", lambda: n_found(NOISY, noise=-1), 5),
         (r"or \[\]", lambda: ari(T, P, noise_pred=[]), ARI),
     ),
+    "a switch for what to ignore": (
+        lambda: ari(T, P, ignore_pred=True),
+        (r"or \[\]", lambda: ari(T, P, ignore_pred=[]), ARI),
+    ),
     "a switch in an engine": (
         lambda: ari("t", "t", data=pl.LazyFrame({"t": T}), noise_pred=True),
         (r"or \[\]", lambda: ari("t", "t", data=pl.LazyFrame({"t": T}), noise_pred=[]), 1),
@@ -115,7 +119,7 @@ REFUSED = {
         ("one type", lambda: bcubed(*[[{("d", "1"), ("d", "2")}]] * 2), 1),
     ),
     "members as tuples, beside sets": (
-        lambda: ari([(0, 1), (2, 3)], [{0, 1}, {2, 3}], missing="singletons"),
+        lambda: ari([(0, 1), (2,), (3,), (4,)], [{0, 1}, {2, 3}], missing="drop"),
         ("pass sets", lambda: ari(sets([(0, 1), (2, 3)]), [{0, 1}, {2, 3}]), 1),
     ),
     "a column vector": (

@@ -93,8 +93,8 @@ def axis_of(columns: Columns, name: str, keys: Keys) -> Axis:
 
 def treatments_of(axis: Axis, policy: Policy) -> Treatments:
     """What becomes of the items of each line."""
-    if policy.noise:
-        check_switch(policy, lambda: all(map(is_boolean, axis.values[~axis.missing])))
+    if (policy.noise or policy.ignore) and not axis.missing.all():
+        check_switch(policy, lambda: any(map(is_boolean, axis.values[~axis.missing])))
     treatments = np.zeros(len(axis), np.uint8)
     for labels, treatment in ((policy.noise, SINGLETONS), (policy.ignore, DROP)):
         if labels:

@@ -80,10 +80,13 @@ def minus_one_error(name: str, policy: Policy) -> ArgumentError:
 
 
 def check_switch(policy: Policy, holds_booleans: Callable[[], bool]) -> None:
-    """True equals 1, so as a switch for noise it would break up a cluster."""
-    if any(map(is_boolean, policy.noise)) and not holds_booleans():
-        way_out = "name the label of the noise, such as -1, or [] if there is none"
-        raise InvalidParameterError.of(f"noise{policy.side}", "is a switch, not a label", way_out)
+    """True equals 1, so as a switch it would name a cluster."""
+    for option, labels in (("noise", policy.noise), ("ignore", policy.ignore)):
+        if any(map(is_boolean, labels)) and not holds_booleans():
+            way_out = "name the label, such as -1, or [] if there is none"
+            raise InvalidParameterError.of(
+                option + policy.side, "is a switch, not a label", way_out
+            )
 
 
 def check_image(source: object, name: str, is_mask: bool = False) -> None:
@@ -162,8 +165,8 @@ def are_unique_tuples(axis: Axis, n_items: float) -> bool:
 
 def check_one_grouping(by: object) -> None:
     if is_frame(by) or is_nested(by):
-        way_out = "for groups of several columns, pass their frame as data= and their names as by"
-        raise ArgumentError.of("by", "holds several columns", way_out)
+        way_out = "pass one column or, for several, their frame as data= and their names as by"
+        raise ArgumentError.of("by", "is a frame or a nested list", way_out)
 
 
 def check_runs(labelings: object, name: str) -> None:

@@ -117,9 +117,6 @@ def join(sources: Mapping[str, Any], weights: tuple[str, Any] | None, n_sides: i
     ]
     places = numbered.codes[: len(sources)]
     _check_types(numbered, holders, list(sources))
-    for (name, source), held in zip(sources.items(), holders, strict=False):
-        if isinstance(source, (list, tuple)) and set(map(type, source[:1])) == {tuple}:
-            _check_members(source, held, name)
     if len(ids) > n_sides:
         is_item = np.any([each >= 0 for each in holders[:n_sides]], axis=0)
         holders, ranks = [each[is_item] for each in holders], is_item.cumsum() - 1
@@ -152,6 +149,11 @@ def _ids_are_positions(sources: Mapping[str, Any]) -> bool:
     if plain and not any(isinstance(source, Groups) for source in sources.values()):
         way_out = "give both sides as dicts or pandas Series, or both as arrays in the same order"
         raise ArgumentError.of(plain[0], "has no ids to join by", way_out)
+    for name in plain:
+        own = sources[name]
+        are_tuples = isinstance(own, (list, tuple)) and own and all(type(x) is tuple for x in own)
+        if are_tuples and len(set(own)) == len(own):
+            raise ArgumentError.of(name, "holds tuples that never repeat", FOR_MEMBERS)
     return bool(plain)
 
 
@@ -185,12 +187,6 @@ def _holders(numbered: Numbered, codes: Array, name: str, source: object) -> Arr
         repeated = numbered.id_of(int(codes[clashes.argmax()]))
         raise ArgumentError.of(name, f"has the repeated id {repeated!r}", advice)
     return holders
-
-
-def _check_members(tuples: Sequence[Any], held: Array, name: str) -> None:
-    """Beside groups, tuples that label only some items and never repeat are groups too."""
-    if (held < 0).any() and len(set(tuples)) == len(tuples):
-        raise ArgumentError.of(name, "holds tuples that never repeat", FOR_MEMBERS)
 
 
 def _check_types(numbered: Numbered, holders: Sequence[Array], names: Sequence[str]) -> None:

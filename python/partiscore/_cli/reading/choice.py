@@ -200,7 +200,7 @@ def _check(side: Side, index: Sequence[Column]) -> None:
                 "do; bin them or, if they are labels, put a letter before each"
             )
     for column in side.weight:
-        check_weights(rows, column, [*side.true, *side.predictions, *side.by])
+        check_weights(rows, column, [*side.true, *side.predictions])
 
 
 def _is_one_column(side: Side) -> bool:

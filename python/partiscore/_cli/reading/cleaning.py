@@ -26,14 +26,15 @@ _OPEN_QUOTE = r'^"|^[^"]*("[^"]*"[^"]*)*"$'
 _FAULTS = {
     r"[\r\n]": "a line break; a quote may be stray, or follow a blank",
     _OPEN_QUOTE: "a quote left on it; a quote may be stray, or follow a blank",
-    r"^\d[.,]\d{1,5}E\+(1[1-9]|[2-9]\d)$": "digits that a spreadsheet cut off; export it as text",
+    r"^\d[.,]\d{4,14}E\+(1[1-9]|[2-9]\d)$": "digits that a spreadsheet cut off; export it as text",
 }
 _MARKED_AS_TEXT = r"^'([=+@-])"
-"""As this command, and others, write what a spreadsheet would take for a formula."""
+"""As this command, and others, write an id that a spreadsheet would take for a formula."""
 _ZEROS = r"^(-?\d+)[.,]0+$"
 _WEIGHT_FORMS = {
     "whole": r"^\d+$",
     "thousands": r"^[1-9]\d{0,2}\.\d{3}$",
+    "padded": r"^[1-9]\d{0,2}\.\d\d0$",
     "fraction": r"^(0?|\d{4,})\.|\.(\d{0,2}|\d{4,})$|[eE]",
 }
 
@@ -161,13 +162,14 @@ class Column:
                 )
             if any_like(r"^[ \t]|[ \t]$"):
                 text = compute.utf8_trim(text, " \t")
-            for pattern, fault in _FAULTS.items() if self.is_text and self.role != "sign" else ():
+            may_be_faulty = self.is_text and self.role not in ("sign", "weight")
+            for pattern, fault in _FAULTS.items() if may_be_faulty else ():
                 if (found := compute.match_substring_regex(text, pattern).index(True).as_py()) >= 0:
                     row = n_before + (found if codes is None else codes.index(found).as_py()) + 1
                     raise CommandError(
                         f"row {row:,} of {self.title} has {shown(text[found])}, with {fault}"
                     )
-            if self.is_text and any_like(_MARKED_AS_TEXT):
+            if self.role == "id" and any_like(_MARKED_AS_TEXT):
                 text = compute.replace_substring_regex(text, _MARKED_AS_TEXT, r"\1")
         gaps = [x for gap in map(as_compared, self.gaps) for x in (gap, f"{gap}.0")]
         if compute.any(is_gap := compute.is_in(text, arrow().array(["", *gaps]))).as_py():

@@ -13,8 +13,8 @@ from partiscore._cli.reading.headings import as_compared
 _NUMBER = re.compile(r"-?\d+")
 _MARKS = re.compile(r'[,;\[\]{}"]')
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*|$)")
-_IN_BRACKETS = re.compile(r"^[\[{(]([^][{}()]*)[]})],?$")
-"""As a list, a set or a tuple is printed."""
+_IN_BRACKETS = re.compile(r"^[\[{]([^][{}]*)[]}],?$")
+"""As a list or a set is printed."""
 _INNER_SPACE = re.compile(r"\S +\S")
 _MOST_TITLE_LINES = 3
 
@@ -74,8 +74,10 @@ def _is_name_and_numbers(words: list[str]) -> bool:
     return len(words) > 1 and all(are_numbers[1:]) and words[0][0].isalpha()
 
 
-def _is_opened(word: str) -> bool:
-    return word[0] in "[{" and not set(word) & set("]}")
+def _span_brackets(words: list[str]) -> bool:
+    """Whether one opens a bracket that another closes."""
+    depths = {sum(map(x.count, "([{")) - sum(map(x.count, ")]}")) for x in words}
+    return min(depths) < 0 < max(depths)
 
 
 def _check_words(rows: Mapping[int, list[str]], path: str) -> None:
@@ -91,8 +93,9 @@ def _check_words(rows: Mapping[int, list[str]], path: str) -> None:
         and 2 * len(has_marks) > sum(len(words) > 1 for words in rows.values())
     ):
         number, problem = has_marks[0], "holds separators; name the separator with --sep"
-    elif opened := [n for n, words in odd.items() if _is_opened(words[0])]:
-        number, problem = opened[0], "opens a list; give one community on each line"
+    elif opened := [n for n, words in odd.items() if _span_brackets(words)]:
+        way_out = "list only the nodes or, if it is part of a name, pass --sep"
+        number, problem = opened[0], f"lies in or before brackets; {way_out}"
     elif shares := [
         n for n, words in odd.items() if re.fullmatch(r"(\d+:)?-?\d*\.\d+(e.*)?", words[0])
     ]:

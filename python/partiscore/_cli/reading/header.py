@@ -19,7 +19,7 @@ BLANK_SEPARATED = r'"(?:[^"\\]|""|\\.)*"|[^ \t]+'
 
 _NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 _JSON = re.compile(r'\s*(\[\s*)?(\{\s*"[^"]*"\s*:|\[\s*[-\d"])|\s*\[[^\]]*,[^\]]*\]\s*$')
-_RULE = re.compile(r"[\s,;|:+]*[-=][-=\s,;|:+]*")
+_RULE = re.compile(r"(?=.*(---|===|:-|-:))([-=:| ]|(?<=-)\+(?=-))+|\+(-+\+)+")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -104,17 +104,18 @@ def _tiers(line: str, given: str | None) -> list[list[str]]:
     return [tabs, marks, [NO_SEPARATOR], spaces]
 
 
-def _has_rule(lines: Sequence[str], start: int) -> bool:
-    """Whether a line of dashes lies under the header. Where they are a label too, it is a row."""
+def _rule_under(lines: Sequence[str], start: int) -> str:
+    """Where one run of dashes recurs as a line, it is a label of a single column."""
     below, *others = lines[start + 1 :] or [""]
-    words = (word for line in others for word in re.split(r'[\s,;|"]+', line))
-    return bool(_RULE.fullmatch(below)) and set(re.findall("[-=]+", below)).isdisjoint(words)
+    is_label = len(set(below)) == 1 and below in others
+    return below if _RULE.fullmatch(below) and not is_label else ""
 
 
 def _split(lines: Sequence[str], start: int, separator: str) -> TextLayout:
-    if _has_rule(lines, start):
-        layout = _split([*lines[: start + 1], *lines[start + 2 :]], start, separator)
-        return layout._replace(n_first_lines=2, rule=lines[start + 1])
+    if rule := _rule_under(lines, start):
+        others = [line for line in lines[start + 1 :] if line != rule]
+        layout = _split([*lines[: start + 1], *others], start, separator)
+        return layout._replace(n_first_lines=2, rule=rule)
     csv.field_size_limit(2 * LONGEST_LINE)
     cut = csv.reader(
         (f"{x}\n" for x in lines[start:]), delimiter=separator, skipinitialspace=separator != " "

@@ -75,8 +75,9 @@ def open_parquet(path: str) -> TableFile:
         batch = next(read(plain, _FIRST_ROWS), []) if plain else []
         return ((i, column.to_pylist()) for i, column in zip(plain, batch, strict=False))
 
+    partitions = {tuple(_folder_keys(part, root).values()) for part in parts}
     headings = Headings(path, names, range(len(ranges) + len(index)))
-    return TableFile(headings, read, first_rows, is_ordered=not _folder_keys(parts[0], root))
+    return TableFile(headings, read, first_rows, is_ordered=len(partitions) == 1)
 
 
 def _parts_of(folder: Path) -> list[Path]:

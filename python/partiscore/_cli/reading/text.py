@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,10 +58,10 @@ def open_text_table(path: str, arguments: Arguments, has_header: bool, wanted: W
             f"the header of {path} holds only numbers; pass --no-header if it is data, or name "
             "the columns"
         )
-    if has_header and layout.rule and "--" not in layout.rule and "==" not in layout.rule:
+    if has_header and _may_be_underline(layout, arguments.na):
         raise CommandError(
-            f"line {layout.n_skipped + 2} of {path} holds only dashes, which may underline the "
-            "header; remove it or, if it is a row, move it down"
+            f"the first row of {path} holds only dashes, as an underline or a row of units does; "
+            "remove it, name the dash with --na or, if it is a label, move the row down"
         )
     is_by_position = len(arguments.files) > 1 and not arguments.id
     text = _Text(path, arguments, layout, len(headings.written), is_by_position)
@@ -75,6 +75,13 @@ def open_text_table(path: str, arguments: Arguments, has_header: bool, wanted: W
         f"{note} from line {layout.n_skipped + 1}" if layout.n_skipped else note,
         has_header and headings.written[1:] == layout.first_row,
     )
+
+
+def _may_be_underline(layout: TextLayout, gaps: Sequence[str]) -> bool:
+    first, *others = layout.body or [[]]
+    cells = set(first) - {""}
+    are_dashes = len(first) > 1 and cells and not "".join(cells).strip("-=")
+    return bool(are_dashes) and cells.isdisjoint(itertools.chain(gaps, *others))
 
 
 def _first_lines(path: str, arguments: Arguments) -> list[str]:
@@ -194,10 +201,12 @@ class _Text:
             if comment and comment in block:
                 block = re.sub(f"(?m)^[ \t]*{re.escape(comment)}.*\n", "", block)
                 block = re.sub(before_comment(comment), r"\1", block)
-            if header and " row" in block:
+            if " row" in block:
                 block = _COUNT_OF_ROWS.sub("", block)
             if header and header in block and self.layout.may_repeat_header():
                 block = re.sub(f"(?m)^\ufeff?{re.escape(header)}$", "", block)
+            if header and self.width > 1 and (rule := self.layout.rule) and rule in block:
+                block = re.sub(f"(?m)^{re.escape(rule)}$", "", block)
             if self.layout.is_padded:
                 cells = (re.findall(BLANK_SEPARATED, line) for line in block.split("\n"))
                 block = "\n".join(map(" ".join, cells)).replace('\\"', '""')
