@@ -78,7 +78,7 @@ def _block_shape(shape: Shape, sources: Iterable[Any]) -> list[int]:
     steps = [1] * len(shape)
     axes = range(len(shape))[::-1]
     stored = list(filter(wants_blocks, sources))
-    if any(isinstance(source, np.ndarray) and np.isfortran(source) for source in stored):
+    if any(isinstance(source, np.ndarray) and source.flags.fnc for source in stored):
         axes = range(len(shape))
     for chunks in sorted(filter(None, map(_chunk_shape, stored)), key=math.prod, reverse=True):
         # However large a chunk is, reading any of it takes memory for all of it.
