@@ -306,7 +306,7 @@ def test_the_commands_limits_and_lone_items(tmp_path):
 
 @pytest.mark.parametrize("gaps", [0, 0.1])
 def test_no_item_gains_among_many_clusters_that_all_lines_meet(gaps):
-    """Most items are then judged by the favourite cluster of each of their lines alone."""
+    """Every move of every item is tried, so no shortcut of the search may have hidden one."""
     rng, n, k = np.random.default_rng(0), 12_000, 100
     true = rng.integers(0, k, n)
     runs = np.where(rng.random((5, n)) < 0.3, rng.integers(0, k, (5, n)), true)
