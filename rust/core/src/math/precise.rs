@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 /// The unevaluated sum of a float and its rounding error.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) struct Precise {
-    high: f64,
-    low: f64,
+    pub(super) high: f64,
+    pub(super) low: f64,
 }
 
 /// Logarithms are tabulated at this many steps from 1 to 2.

@@ -1,5 +1,6 @@
 //! Sums that lose no digits.
 
+use super::Precise;
 use crate::exec::simd::set_bits;
 
 /// A sum of non-negative numbers whose value does not depend on their order.
@@ -55,10 +56,8 @@ pub(crate) struct CompensatedSum {
 impl CompensatedSum {
     #[inline]
     pub fn add(&mut self, term: f64) {
-        let sum = self.rounded + term;
-        let kept = sum - self.rounded;
-        self.lost += (self.rounded - (sum - kept)) + (term - kept);
-        self.rounded = sum;
+        let Precise { high, low } = Precise::plus(self.rounded, term);
+        (self.rounded, self.lost) = (high, self.lost + low);
     }
 
     pub fn value(&self) -> f64 {
