@@ -112,7 +112,12 @@ REFUSED = {
     ),
     "a mask for what to ignore": (
         lambda: ari(T, P, ignore_true=ITEMS > 3),
-        ("sample_weight=~mask", lambda: ari(T, P, sample_weight=~(ITEMS > 3)), 1),
+        (r"labels\[mask == 0\]", lambda: ari(T[ITEMS <= 3], P[ITEMS <= 3]), 1),
+    ),
+    "a mask of integers for noise": (
+        lambda: n_found(NOISY, noise=(ITEMS < 90).astype(int)),
+        ("each label once", lambda: n_found(NOISY, noise=-1), 5),
+        (r"labels\[mask == 0\]", lambda: n_found(list(NOISY[:, ITEMS >= 90])), 4),
     ),
     "ids whose parts differ in type": (
         lambda: bcubed([{("d", 1), ("d", 2)}], [{("d", "1"), ("d", "2")}]),

@@ -70,8 +70,8 @@ def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
     ]
     if not all(isinstance(label, Hashable) for label in labels):
         raise invalid(function, option, "a label or a list of labels", given)
-    if sum(map(is_boolean, labels)) > 1:
-        way_out = "name labels; to leave out the items of a mask, pass sample_weight=~mask"
+    if sum(map(is_boolean, labels)) > 1 or (len(labels) > 2 and set(labels) <= {0, 1}):
+        way_out = "name each label once or, to leave out a mask's items, pass labels[mask == 0]"
         raise InvalidParameterError.of(option, "is a mask, not a list of labels", way_out)
     if any(comparable(label) is None for label in labels):
         way_out = "give Contingency missing='drop' or missing='singletons' for those"

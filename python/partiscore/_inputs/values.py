@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 from enum import Enum
-from numbers import Integral, Number
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,7 @@ from partiscore._support.kinds import is_pyarrow_scalar
 
 Mask = NDArray[np.bool_]
 
-_NEGATIVE = re.compile(r"-[1-9]\d*", re.ASCII)
-"""Also found as floats print it: "1.0" may be a subcluster of "1", but "-1.0" is none."""
+_NEGATIVE = re.compile(r"(-[1-9]\d{0,18})(\.0)?", re.ASCII)
 _NATIVE_TYPES: dict[type, Any] = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
@@ -113,8 +112,17 @@ def _numbers_for(dtype: np.dtype[Any], *wanted: Any) -> Array:
 def with_casts(labels: Sequence[Any], kinds: Collection[type] = ()) -> list[Any]:
     """The labels, and the casts of each that is of none of the kinds which a column holds."""
     forms = list(map(comparable, labels))
-    forms += [f"{x}.0" for x in forms if isinstance(x, str) and _NEGATIVE.fullmatch(x)]
+    forms += [x for form in forms for x in _spellings_of_mark(form)]
     return forms + [x for form in forms if kind_of(type(form)) not in kinds for x in _casts(form)]
+
+
+def _spellings_of_mark(label: Any) -> list[Any]:
+    """A negative number marks noise however it is written, even in a column of mixed types.
+
+    Other numbers do not: "1.0" may be a subcluster of "1".
+    """
+    found = isinstance(label, (str, Number)) and _NEGATIVE.fullmatch(str(label))
+    return [int(found[1]), found[1], f"{found[1]}.0"] if found else []
 
 
 def _casts(label: Any) -> list[Any]:
@@ -133,8 +141,6 @@ def _casts(label: Any) -> list[Any]:
         texts.append(label.isoformat())
     elif isinstance(label, (float, np.floating)) and label % 1 == 0:
         texts.append(str(int(label)))
-    elif isinstance(label, Integral) and _NEGATIVE.fullmatch(text):
-        texts.append(f"{label}.0")
     return [*meanings, *texts, *(x.encode(errors="replace") for x in texts)]
 
 
