@@ -272,36 +272,13 @@ def test_thousands_of_runs():
 def test_the_commands_limits_and_lone_items(tmp_path):
     runs = [[0, 0, 0, 1, 1, 1, 2, 2, -1]] * 2
     files = {"a.csv": lines(*runs, header="ab")}
-    found = rows(
-        command(
-            tmp_path,
-            files,
-            "consensus",
-            "a.csv",
-            "--pred",
-            "*",
-            "--noise-pred",
-            -1,
-            "--min-size",
-            3,
-        )
-    )
-    assert [row["consensus"] for row in found] == [0, 0, 0, 1, 1, 1, -1, -1, -1]
-    found = rows(
-        command(
-            tmp_path,
-            files,
-            "consensus",
-            "a.csv",
-            "--pred",
-            "*",
-            "--noise-pred",
-            "",
-            "--n-clusters",
-            2,
-        )
-    )
-    assert {row["consensus"] for row in found} == {0, 1}
+
+    def consensus(*flags):
+        result = command(tmp_path, files, "consensus", "a.csv", "--pred", "*", *flags)
+        return [row["consensus"] for row in rows(result)]
+
+    assert consensus("--noise-pred", -1, "--min-size", 3) == [0, 0, 0, 1, 1, 1, -1, -1, -1]
+    assert set(consensus("--noise-pred", "", "--n-clusters", 2)) == {0, 1}
 
 
 @pytest.mark.parametrize("gaps", [0, 0.1])
