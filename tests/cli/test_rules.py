@@ -182,6 +182,17 @@ REFUSED = {
         ),
         "otal",
     ),
+    "a spreadsheet's sums of the labels": (
+        one(lines([*IDS, "Summe"], [*T, T.sum()], [*P, P.sum()], header=("id", *HEADER)) + ",,\n"),
+        "last row of column 'truth' of a.csv adds up",
+    ),
+    "the sum of one run": (
+        (
+            {"a.csv": lines([*T, ""], [*P, P.sum()], header=HEADER)},
+            *("consensus", "a.csv", "--pred", "*"),
+        ),
+        "last row of column 'pred' of a.csv adds up",
+    ),
     "the margins of a crosstab": (
         one(CROSSTAB.to_csv(), *NAMED, "--weight", "n"),
         "rows with 'All'",
@@ -556,6 +567,15 @@ def test_communities_as_python_prints_them(tmp_path):
 
 def test_conll_documents_may_share_no_mention(tmp_path):
     right(command(tmp_path, *conll("(1) (1) - - - -", "- - (1) (1) - -")), 0, "f")
+
+
+@pytest.mark.parametrize(
+    "pred", [[4, 4, 3, 3, 14], [1] * 20 + [21], [5] * 40 + [1] * 40 + [200], [20] + [1] * 20]
+)
+def test_a_large_label_is_no_total(tmp_path, pred):
+    true = np.arange(len(pred)) // 3
+    result = command(tmp_path, *one(lines(true, pred, header=HEADER)))
+    right(result, ps.adjusted_rand_score(true, pred))
 
 
 def test_a_leukaemia_is_no_total(tmp_path):

@@ -14,7 +14,7 @@ from partiscore._cli.reading.headings import TableFile, Wanted, as_compared
 from partiscore._cli.reading.rows import Rows, Workspace, load_rows
 from partiscore._cli.reading.stored import open_anndata, open_array, open_clstr, open_parquet
 from partiscore._cli.reading.text import open_text_table
-from partiscore._cli.reading.weights import check_weights
+from partiscore._cli.reading.totals import check_labels_for_totals, check_weights_for_totals
 
 
 @dataclass(eq=False)
@@ -172,11 +172,11 @@ def _find_possible_ids(sides: Sequence[Side], arguments: Arguments) -> None:
 
 def _check(side: Side, index: Sequence[Column]) -> None:
     """Refuse what has a second reading."""
-    path, rows = side.file.path, side.rows
+    path, rows, labels = side.file.path, side.rows, [*side.true, *side.predictions]
 
     def facts(column: Column, terms: str) -> tuple[float, ...]:
-        labels = f"SELECT {column.key}::VARCHAR AS label, count(*) AS n FROM {rows.name} GROUP BY 1"
-        found = rows.workspace.first_row(f"SELECT {terms} FROM ({labels}) WHERE label NOT NULL")
+        sizes = f"SELECT {column.key}::VARCHAR AS label, count(*) AS n FROM {rows.name} GROUP BY 1"
+        found = rows.workspace.first_row(f"SELECT {terms} FROM ({sizes}) WHERE label NOT NULL")
         return tuple(each or 0 for each in found)
 
     for column in index:
@@ -191,7 +191,7 @@ def _check(side: Side, index: Sequence[Column]) -> None:
         terms = "count(*), sum(n), sum(n) FILTER (contains(label, ' ')), "
         terms += "count(*) FILTER (regexp_matches(label, '[,;|\t]'))"
         _check_unnamed(side, column, flag, *facts(column, terms))
-    for column in (each for each in (*side.true, *side.predictions) if each.has_fractions):
+    for column in (each for each in labels if each.has_fractions):
         terms = f"count(*) FILTER (n = 1 AND regexp_matches(label, '{FRACTION}')), sum(n)"
         n_once, n_labelled = facts(column, terms)
         if 2 * n_once > n_labelled:
@@ -199,8 +199,22 @@ def _check(side: Side, index: Sequence[Column]) -> None:
                 f"{column.title} holds fractions that mostly occur once, as scores or measurements "
                 "do; bin them or, if they are labels, put a letter before each"
             )
+    check_labels_for_totals(rows, labels)
     for column in side.weight:
-        check_weights(rows, column, [*side.true, *side.predictions])
+        _check_thousands(column, "semicolons" in side.file.layout)
+        check_weights_for_totals(rows, column, labels)
+
+
+def _check_thousands(weight: Column, may_have_commas: bool) -> None:
+    """Where decimals have a comma, 1.200 is twelve hundred. So is it beside a plain 300."""
+    forms = weight.weight_forms
+    is_doubtful = may_have_commas or {"padded", "whole"} <= forms.keys()
+    if is_doubtful and "thousands" in forms and "fraction" not in forms:
+        written = forms.get("padded", forms["thousands"])
+        raise CommandError(
+            f"{weight.title} has weights such as {written}, whose point may mark thousands; "
+            f"write {written.replace('.', '')} or, if it is a fraction, {written}0"
+        )
 
 
 def _is_one_column(side: Side) -> bool:
