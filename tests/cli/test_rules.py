@@ -131,6 +131,22 @@ READ = {
     "dashes that are missing": one(
         TABLE.replace("\n", "\n-,-\n", 1), *NAMED, "--na", "-", "--missing", "drop"
     ),
+    "round ids and labels from R": two(
+        lines(np.arange(N) + 99_990, T + 1_199_998, header=("id", "truth"))
+        .replace("100000,", "1e+05,")
+        .replace("1200000", "1.2e+06", 3),
+        lines(ORDER + 99_990, P[ORDER], header=("id", "pred")),
+        *("--id", "id"),
+    ),
+    "a name like a round number": one(
+        lines(T, [["1e+05", "100000", "x"][p] if p < 3 else p for p in P], header=HEADER)
+    ),
+    "a word among numbers": one(lines(T, np.where(P[0] == P, "none", P), header=HEADER)),
+    "other columns of one name": two(
+        lines(T, ORDER * 7, T % 2, T, header=("truth", "reads", "batch", "old")),
+        lines(P, ORDER * 7 + 1, T % 2, P, header=("pred", "reads", "batch", "old")),
+        *NAMED,
+    ),
     "NumPy's savetxt": two(lines(T), lines([f"{p:.18e}" for p in P]), "--no-header"),
     "a pandas index": two(
         lines(range(N), T, header=("", "x")), lines(range(N), P, header=("", "y"))
@@ -149,6 +165,42 @@ REFUSED = {
             *NAMED,
         ),
         "--id",
+    ),
+    "other ids behind row numbers": (
+        two(
+            lines(range(N), IDS, T, header=("", "barcode", "truth")),
+            lines(range(N), [f"s_r{i}" for i in ORDER], P[ORDER], header=("", "cell", "pred")),
+            *NAMED,
+        ),
+        "--id",
+    ),
+    "a shuffled key of two columns": (
+        two(
+            lines(T, np.arange(N) // 10, np.arange(N) % 10, header=("truth", "sample", "spot")),
+            lines(P[ORDER], ORDER // 10, ORDER % 10, header=("pred", "sample", "spot")),
+            *NAMED,
+        ),
+        "the same values in different orders",
+    ),
+    "groups in another order": (
+        two(
+            lines(T, np.arange(N) // 10, header=("truth", "sample")),
+            lines(P[ORDER], ORDER // 10, header=("pred", "sample")),
+            *("--by", "sample"),
+        ),
+        "the same values in different orders",
+    ),
+    "numbers as ids, one row apart": (
+        two(
+            lines(T, range(N), header=("truth", "id")),
+            lines(P, range(1, N + 1), header=("pred", "id")),
+            *NAMED,
+        ),
+        "--id",
+    ),
+    "a second header": (
+        one("NAME,truth,pred\nTYPE,group,group\n" + lines(IDS, [f"t{t}" for t in T], P)),
+        "first row of column 'pred' of a.csv has 'group' above whole numbers",
     ),
     "probabilities": (one(lines(T, np.linspace(0, 1, N), header=HEADER)), "pred"),
     "rows above the header": (
@@ -311,6 +363,37 @@ def test_a_folder_of_parquet_parts(tmp_path):
     for k in range(3):
         pd.DataFrame({"truth": T[k::3], "pred": P[k::3]}).to_parquet(tmp_path / f"part-{k}.parquet")
     right(command(tmp_path, {"_SUCCESS": ""}, tmp_path, *NAMED))
+
+
+def test_a_lone_word_is_a_label_if_its_row_is_like_others(tmp_path):
+    pred = ["none", *map(str, P[1:])]
+    result = command(tmp_path, *one(lines(T, pred, header=HEADER)))
+    right(result, ps.adjusted_rand_score(T, pred))
+
+
+def test_parts_of_any_name_type_and_place(tmp_path):
+    folder, elsewhere = tmp_path / "table", tmp_path / "elsewhere"
+    for each in (folder, elsewhere):
+        each.mkdir()
+    (folder / "linked").symlink_to(elsewhere)
+    (folder / "README").write_text("Clusters.")
+    names = ["a.parquet", "000000_0", "b.parquet.gzip", "linked/c.parquet"]
+    for k, (name, kind) in enumerate(zip(names, ["int8", float, "int64", float], strict=True)):
+        columns = {"truth": T[k::4].astype(str if k % 2 else int), "pred": P[k::4].astype(kind)}
+        pd.DataFrame(columns).to_parquet(folder / name)
+    right(command(tmp_path, {}, "table", *NAMED))
+    for output, cause in (("table/s.parquet", "a part of"), ("elsewhere/c.parquet", "an input")):
+        assert cause in refusal(command(tmp_path, {}, "table", *NAMED, "--output", output))
+    (elsewhere / "back").symlink_to(folder)
+    assert "remove the link" in refusal(command(tmp_path, {}, "table", *NAMED))
+
+
+def test_hashes_are_written_as_ids(tmp_path):
+    ids = pa.array([2**64 - 1, 2**63, 3], "uint64")
+    pq.write_table(pa.table({"id": ids, "a": [0, 0, 1]}), tmp_path / "a.parquet")
+    flags = "--id", "id", "--pred", "a", "--output", "b.parquet"
+    assert rows(command(tmp_path, {}, "consensus", "a.parquet", "a.parquet", *flags))
+    assert pq.read_table(tmp_path / "b.parquet")["id"].chunk(0) == ids
 
 
 def test_conll_as_the_reference_scorer_reads_it(tmp_path):

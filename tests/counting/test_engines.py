@@ -444,6 +444,11 @@ SQL_TYPES = {
     },
     "sqlite": {
         "TIMESTAMP": (moments("", "", ".002000", ".003"), SECOND),
+        "TINYINT": ([1, 1, 257, 513], 257),
+        "NUMERIC": ([2**60, 2**60, 2**60 + 1, 2**60 + 2], 2**60 + 1),
+        "DECIMAL": ([1, "1.0", 2**40, 2**40 + 1], 2**40),
+        "NUMERIC ": ([1, "1.0", 1.000000000001, 2**40], decimal.Decimal("1.000000000001")),
+        "FLOAT": ([1, 1, 2**30, 2**30 + 1], 2**30),
         "TEXT": (WORDS, "b"),
         "TEXT NOCASE": (CASED, "B"),
         "BLOB": (["x'61'", "x'61'", "x'62'", "x'63'"], b"b"),
@@ -492,6 +497,8 @@ def test_each_type_means_the_same_on_every_route(named_engine):
                 assert noisy == pytest.approx(ps.compare(codes, CLUSTERS, measures, noise_true=1))
                 board = ps.compare_many("p", "p", measures, data=frame, by="t")
                 assert sorted(board["n_samples"]) == [2, 2, 3]
+                board = ps.compare_many("p", "p", measures, data=frame, by=["t", "p"])
+                assert sorted(board["n_samples"]) == [1, 1, 1, 2, 2]
             except Exception as error:
                 faults[f"{kind} {measures}"] = (
                     f"{traceback.extract_tb(error.__traceback__)[0].line[:12]} {error!r:.150}"
@@ -580,12 +587,20 @@ def test_a_group_that_lacks_one_of_its_parts(load, missing):
     )
 
 
-@pytest.mark.parametrize(("value", "kind"), [("''", "text"), ("1.5", "real")])
-def test_sqlite_may_hold_other_types_than_it_declares(value, kind):
+@pytest.mark.parametrize(
+    ("declared", "values", "kind"),
+    [
+        ("INTEGER", (1, "''"), "text"),
+        ("INTEGER", (1, 1.5), "real"),
+        ("BOOLEAN", ("'t'", "'f'"), "text"),
+        ("BOOLEAN", (1, 2), "integer"),
+        ("NUMERIC", (0.5, 2**60), "wide integer values beside reals"),
+    ],
+)
+def test_sqlite_may_hold_other_types_than_it_declares(declared, values, kind):
     database = ibis.sqlite.connect()
-    database.con.executescript(
-        f"CREATE TABLE m (t INTEGER, p INTEGER); INSERT INTO m VALUES (0, 1), (1, {value})"
-    )
+    database.con.execute(f"CREATE TABLE m (t INTEGER, p {declared})")
+    database.con.execute("INSERT INTO m VALUES (0, {}), (1, {})".format(*values))
     with pytest.raises(TypeError, match=f"also holds {kind}"):
         ps.compare("t", "p", data=database.table("m"))
     database.disconnect()

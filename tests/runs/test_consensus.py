@@ -210,7 +210,7 @@ def test_under_limits_no_allowed_move_or_merge_is_better(measure, thorough):
         n_clusters, min_size = rng.choice([None, 1, 2, 3, 4]), int(rng.integers(1, 4))
         limits = {"n_clusters": n_clusters, "min_size": min_size}
         if (n_clusters or (not options)) * max(min_size, 1 + bool(options)) > len(runs[0]):
-            with pytest.raises(ValueError, match="ask for less"):
+            with pytest.raises(ValueError, match="ask for fewer clusters"):
                 ps.consensus_labels(runs, **limits, **options)
             continue
         labels = definitions.apart(

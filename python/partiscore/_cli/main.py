@@ -43,7 +43,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def _run(command: str, arguments: Arguments) -> int:
-    check_outputs(arguments)
+    check_outputs(arguments, reads_tables=command != "objects")
     board, failures = importlib.import_module(f"partiscore._cli.commands.{command}").run(arguments)
     if arguments.output is not None:
         write_board(board, arguments.output)

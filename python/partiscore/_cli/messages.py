@@ -18,7 +18,7 @@ _WAYS_OUT: dict[Topic, str] = {
     "mask": "give each object an id, and name what is none with --background or --void; or pass "
     "--image to score the masks as they are",
     "minus one": "pass --noise-pred -1 if each such item stands alone, or --noise-pred '' if -1 is "
-    "a cluster; in a truth, pass --ignore-true -1 or --ignore-true ''",
+    "a cluster; if a truth is given and has it, pass --ignore-true -1 or --ignore-true ''",
     "missing": "choose --missing drop, label or singletons",
     "missing truth": "choose --missing drop, label or singletons; if only a sample of the entities "
     "is labelled, use partiscore entities --sampling",
@@ -58,8 +58,10 @@ def reading(path: str) -> Iterator[None]:
     except (CommandError, ImportError, MemoryError):
         raise
     except UnicodeError:
-        cause = "it is no text, or not UTF-8 or the encoding given; name its own with --encoding"
-        raise CommandError(f"cannot read {path}: {cause}") from None
+        raise CommandError(
+            f"cannot read {path}: it is no text, or not UTF-8 or the encoding given; name the "
+            "encoding of all the files with --encoding, or save them as UTF-8"
+        ) from None
     except Exception as error:
         if isinstance(error, EOFError) or "Truncated" in str(error):
             raise CommandError(f"{path} is cut short; copy or make it again") from None

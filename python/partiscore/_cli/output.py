@@ -18,7 +18,8 @@ from typing import Any, TextIO
 
 from partiscore import Scoreboard
 from partiscore._cli.arguments import Arguments
-from partiscore._cli.messages import CommandError, say
+from partiscore._cli.messages import CommandError, reading, say
+from partiscore._cli.reading.parquet import parts_of
 from partiscore._results.scoreboard import grid_of, key_columns
 from partiscore._support.display import Grid, printable
 from partiscore._support.extras import require
@@ -30,7 +31,7 @@ _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-def check_outputs(arguments: Arguments) -> None:
+def check_outputs(arguments: Arguments, reads_tables: bool) -> None:
     """Before any work is done."""
     inputs, written = [Path(x) for x in arguments.files if Path(x).exists()], set()
     for flag, name in arguments.outputs().items():
@@ -42,7 +43,15 @@ def check_outputs(arguments: Arguments) -> None:
             raise CommandError(f"{flag}: {name} must end in {' or '.join(suffixes)}")
         if not path.absolute().parent.is_dir() or path.is_dir():
             raise CommandError(f"{flag}: {name} is not a file in a folder that exists")
-        read = (x for each in inputs for x in [each, *each.rglob("*.parquet")])
+        read = list(inputs)
+        may_be_part = reads_tables and path.suffix.lower() == ".parquet"
+        for folder in (x for x in inputs if may_be_part and x.is_dir() and x.suffix != ".zarr"):
+            if path.resolve().is_relative_to(folder.resolve()):
+                raise CommandError(
+                    f"{flag}: {name} would be a part of the input {folder}; write it elsewhere"
+                )
+            with reading(str(folder)):
+                read += parts_of(folder)
         is_input = path.exists() and any(x.exists() and path.samefile(x) for x in read)
         if is_input or path.resolve() in written:
             raise CommandError(
@@ -73,11 +82,15 @@ def written_aside(name: str) -> Iterator[Path]:
 
 def write_board(board: Scoreboard, name: str) -> None:
     arrow = require("pyarrow", "cli", "writing a file")
-    columns = {
-        key: arrow.array(list(map(_flat, x)) if x.dtype.kind == "O" else x, from_pandas=True)
-        for key, x in board.items()
-    }
-    write_batches(arrow.table(columns).to_reader(), name)
+
+    def as_arrow(column: Any) -> Any:
+        cells = list(map(_flat, column)) if column.dtype.kind == "O" else column
+        try:
+            return arrow.array(cells, from_pandas=True)
+        except OverflowError:  # Arrow takes Python's integers for signed ones
+            return arrow.array(cells, "uint64", from_pandas=True)
+
+    write_batches(arrow.table({key: as_arrow(x) for key, x in board.items()}).to_reader(), name)
 
 
 def write_batches(batches: Any, name: str, headings: Sequence[str] | None = None) -> None:

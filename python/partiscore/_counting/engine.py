@@ -71,7 +71,10 @@ class Cells(NamedTuple):
             if types[column].is_float() or types[column].is_decimal():
                 label = nw.col(column)
                 items = items.with_columns(nw.when(~is_nan(label)).then(label).alias(column))
+        cells = cls(request, engine, None, arguments, types)
         if len(groups) > 1:
+            if not engine.keeps_collations:
+                items = cells.in_one_spelling(items, groups)
             # As in memory, a group that lacks any of its parts is missing as a whole.
             is_whole = reduce(operator.and_, (~nw.col(x).is_null() for x in groups))
             items = items.with_columns(**{x: nw.when(is_whole).then(nw.col(x)) for x in groups})
@@ -81,7 +84,6 @@ class Cells(NamedTuple):
             sums = {"n": nw.col("weight").sum(), "worst": nw.col("worst").max()}
         # Floats hold every count that is allowed, and their sums and squares never wrap.
         frame = items.group_by(*arguments).agg(**sums).with_columns(nw.col("n").cast(nw.Float64))
-        cells = cls(request, engine, frame, arguments, types)
         rules = {f"{side}_rule": cells._rule(side) for side in (TRUE, PRED)}
         return cells._replace(frame=frame.with_columns(**rules))
 

@@ -110,16 +110,31 @@ def _by_code_point_in_ibis(table: Any, name: str) -> Any:
     return table.mutate(**{name: text.cast("binary")}) if backend in ("sqlite", "mysql") else table
 
 
-def _check_sqlite_type(table: Any, name: str) -> None:
+def _as_sqlite_holds(table: Any, name: str) -> Any:
     """SQLite lets a column hold any value, which Ibis would then cut to the declared type."""
-    kind = table[name].type()
-    held = ["null", "integer", *(["real"] if kind.is_floating() else [])]
-    if kind.is_integer() or kind.is_floating():
-        others = table.select(own=table[name].typeof())
-        if found := others.filter(others["own"].notin(held)).limit(1).to_pyarrow()["own"]:
-            problem = f"declares the column {name!r} as {kind}, but it also holds {found[0]} values"
-            way_out = "cast it to text, or make its empty cells NULL"
-            raise InvalidParameterError.of("data", problem, way_out)
+    column, kind = table[name], table[name].type()
+    if kind.is_temporal():
+        return column.cast("string")  # in whatever form it was written
+    if not (kind.is_numeric() or kind.is_boolean()):
+        return column
+    ibis, own, whole = sys.modules["ibis"], column.typeof(), column.cast("int64")
+    forms = ibis.cases(
+        (own != "integer", own),
+        (whole.between(0, 1), "boolean"),
+        (whole.between(-(2**53), 2**53), "integer"),
+        else_="wide integer",
+    )
+    held = set(table.select(own=forms).distinct().to_pyarrow()["own"].to_pylist()) - {"null"}
+    fitting = {"boolean"} if kind.is_boolean() else {"boolean", "integer", "wide integer"}
+    has_reals = "real" in held and not (kind.is_integer() or kind.is_boolean())
+    if others := held - ({"boolean", "integer", "real"} if has_reals else fitting):
+        beside = " beside reals" if has_reals else ""
+        problem = f"declares the column {name!r} as {kind}, but it also holds {min(others)} values"
+        way_out = "cast it to text, or make its empty cells NULL"
+        raise InvalidParameterError.of("data", problem + beside, way_out)
+    if kind.is_floating() or has_reals:
+        return column.cast("float64" if kind.is_floating() else "decimal")
+    return column if kind.is_boolean() else whole
 
 
 def _check_case(name: str, names: Sequence[str]) -> None:
@@ -130,16 +145,13 @@ def _check_case(name: str, names: Sequence[str]) -> None:
 
 
 def _pick_in_ibis(table: Any, positions: Mapping[str, int]) -> Any:
-    picked = {name: table[table.columns[i]] for name, i in positions.items()}
-    for position in positions.values() if _backend_of(table) != "postgres" else ():
-        _check_case(table.columns[position], table.columns)
-    # SQLite's times are text, in whatever form they were written.
-    is_sqlite = _backend_of(table) == "sqlite"
-    for position in positions.values() if is_sqlite else ():
-        _check_sqlite_type(table, table.columns[position])
-    for name, column in picked.items():
-        if column.type().is_unknown() or (is_sqlite and column.type().is_temporal()):
-            picked[name] = column.cast("string")
+    backend, picked = _backend_of(table), {}
+    for name, position in positions.items():
+        own = table.columns[position]
+        if backend != "postgres":
+            _check_case(own, table.columns)
+        column = _as_sqlite_holds(table, own) if backend == "sqlite" else table[own]
+        picked[name] = column.cast("string") if column.type().is_unknown() else column
     return table.select(**picked)
 
 

@@ -81,8 +81,8 @@ pub enum Error {
     )]
     EqualReleases,
     #[error(
-        "n_clusters and min_size ask for {clusters} cluster(s) of at least {size} item(s), but the \
-         runs label only {items}; ask for less"
+        "the limits ask for {clusters} cluster(s) of at least {size} item(s), but the runs label \
+         only {items}; ask for fewer clusters or smaller ones"
     )]
     LimitsTooTight { clusters: u32, size: u32, items: u32 },
     #[error("n_items is {given}, but the groups hold {seen} items; raise it, or leave it out")]

@@ -11,10 +11,18 @@ from partiscore._cli.arguments import Arguments
 from partiscore._cli.messages import CommandError, reading, shown
 from partiscore._cli.reading.cleaning import FRACTION, WHOLE, Column, Role
 from partiscore._cli.reading.headings import TableFile, Wanted, as_compared
+from partiscore._cli.reading.parquet import open_parquet
 from partiscore._cli.reading.rows import Rows, Workspace, load_rows
-from partiscore._cli.reading.stored import open_anndata, open_array, open_clstr, open_parquet
+from partiscore._cli.reading.stored import open_anndata, open_array, open_clstr
+from partiscore._cli.reading.stray_rows import (
+    check_for_second_header,
+    check_labels_for_totals,
+    check_weights_for_totals,
+)
 from partiscore._cli.reading.text import open_text_table
-from partiscore._cli.reading.totals import check_labels_for_totals, check_weights_for_totals
+
+_MOST_PARTS_OF_KEY = 8
+"""Keys come early, and a matrix of counts would be read in full for nothing."""
 
 
 @dataclass(eq=False)
@@ -147,26 +155,29 @@ def _choose(arguments: Arguments, index: int, has_truth: bool, has_predictions: 
 
 
 def _find_possible_ids(sides: Sequence[Side], arguments: Arguments) -> None:
-    """A column whose first values repeat, or hold a fraction, is surely no column of ids."""
+    """A column of fractions holds no ids. One whose values repeat can only be a part of a key."""
     for side in sides:
         if not side.file.is_ordered:
             raise CommandError(
                 f"{side.file.path} is partitioned by a column, which reorders its rows; join the "
                 "files with --id, or pass --by-position if the other has that order too"
             )
-        taken, headings = {column.number for column in side.scored}, side.file.headings
+        taken = {column.number for column in side.scored if column.role != "group"}
+        headings, parts_of_key = side.file.headings, []
         others = [other.file.headings for other in sides if other is not side]
         numbers = [] if 0 in taken else [0]
         with reading(side.file.path):
             first_rows = list(side.file.first_rows())
         for number, values in first_rows:
             cells = [str(x) for x in values if x not in (None, "")]
-            if not number or number in taken or not 1 < len(set(cells)) == len(cells):
+            if not number or number in taken or any(re.match(FRACTION, x) for x in cells):
                 continue
-            is_text = not all(re.match(WHOLE, x) for x in cells)
             has_namesake = any(other.matches(headings.name(number)) for other in others)
-            if (is_text or has_namesake) and not any(re.match(FRACTION, x) for x in cells):
+            if not 1 < len(set(cells)) == len(cells):
+                parts_of_key += [number] if has_namesake else []
+            elif has_namesake or not all(re.match(WHOLE, x) for x in cells):
                 numbers.append(number)
+        numbers += parts_of_key[:_MOST_PARTS_OF_KEY]
         side.possible_ids = [_column(side.file, i, "sign", arguments.na) for i in numbers]
 
 
@@ -199,10 +210,11 @@ def _check(side: Side, index: Sequence[Column]) -> None:
                 f"{column.title} holds fractions that mostly occur once, as scores or measurements "
                 "do; bin them or, if they are labels, put a letter before each"
             )
-    check_labels_for_totals(rows, labels)
     for column in side.weight:
         _check_thousands(column, "semicolons" in side.file.layout)
         check_weights_for_totals(rows, column, labels)
+    check_for_second_header(rows, labels)
+    check_labels_for_totals(rows, labels)
 
 
 def _check_thousands(weight: Column, may_have_commas: bool) -> None:

@@ -20,6 +20,8 @@ Role = Literal["truth", "label", "group", "weight", "id", "as written", "row nam
 WHOLE = r"^-?\d+(\.0+)?$"
 FRACTION = r"^[-+]?(\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?|\d+(\.0*)?[eE]-\d+)$"
 _SAVED_BY_NUMPY = r"^-?\d\.\d{18}e[-+]\d\d$"
+_ROUND_IN_R = r"^-?[1-9](\.\d{0,3}[1-9])?e\+(0[5-9]|1[0-4])$"
+"""R writes 100000 as 1e+05, among numbers that it writes in full."""
 _INTEGER = r"^(0|-?[1-9]\d{0,18})$"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _OPEN_QUOTE = r'^"|^[^"]*("[^"]*"[^"]*)*"$'
@@ -40,7 +42,7 @@ _WEIGHT_FORMS = {
 
 
 class NotAllWholeError(Exception):
-    """The ".0" was taken off some labels of a column that has other text too."""
+    """Some labels were respelt as whole numbers, in a column that has other text too."""
 
 
 @dataclass(eq=False)
@@ -60,7 +62,7 @@ class Column:
     is_integer: bool = True
     """Whether all of it can be 64-bit integers."""
     has_fractions: bool = False
-    was_shortened: bool = False
+    was_respelt: bool = False
     is_boolean: bool = False
     first_gap: int | None = None
     like_flagged: set[str] = field(default_factory=set)
@@ -177,12 +179,16 @@ class Column:
         if not are_integers and self.role != "weight":
             if self.is_whole and all_like(_SAVED_BY_NUMPY) and text.null_count < len(text):
                 text = self._as_text(text.cast("double"))
+            if self.is_whole and any_like(_ROUND_IN_R):
+                is_round = compute.match_substring_regex(text, _ROUND_IN_R)
+                in_full = self._as_text(compute.if_else(is_round, text, None).cast("double"))
+                text, self.was_respelt = compute.coalesce(in_full, text), True
             if self.is_whole and not all_like(WHOLE):
                 self.is_whole = False
-                if self.was_shortened:
+                if self.was_respelt:
                     raise NotAllWholeError
             if self.is_whole and any_like(r"\."):
-                text, self.was_shortened = compute.replace_substring_regex(text, r"\.0+$", ""), True
+                text, self.was_respelt = compute.replace_substring_regex(text, r"\.0+$", ""), True
             self.is_integer &= self.is_whole and _are_integers(text)
             self.has_fractions |= not self.is_whole and any_like(FRACTION)
         if self.role == "weight" and self.is_text and "fraction" not in self.weight_forms:

@@ -36,7 +36,8 @@ def arrow(module: str = "") -> Any:
 
 def check_file(path: str) -> None:
     if not Path(path).is_file():
-        raise CommandError(f"{path} is not a file")
+        way_out = "; if it is a pipe, save what it gives" if Path(path).exists() else ""
+        raise CommandError(f"{path} is not a file{way_out}")
     if not Path(path).stat().st_size:
         raise CommandError(f"{path} is empty: it has no rows")
 

@@ -14,6 +14,7 @@ from partiscore._support.spelling import matching, suggestion
 
 Batches = Generator[list[Any], None, None]
 
+FIRST_ROWS = 100
 _MOST_LISTED = 20
 
 

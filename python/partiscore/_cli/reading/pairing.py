@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from partiscore._cli.messages import CommandError, shown
 from partiscore._cli.reading.choice import Side
 from partiscore._cli.reading.cleaning import Column
 from partiscore._cli.reading.files import arrow
+from partiscore._cli.reading.positions import check_positions
 
 _BYTES_PER_LABEL = 8
 
@@ -41,7 +41,7 @@ def pair(
     if is_joined:
         source, note = _by_id(sides)
     else:
-        _check_positions(sides)
+        check_positions(sides)
         if all(side.rows.table is not None for side in sides) and not more:
             own = {name: sides[owners[x]].rows.table[x.key][:n_rows] for name, x in columns.items()}
             return Items(arrow().table(own), n_rows)
@@ -129,95 +129,3 @@ def _check_ids(side: Side, view: str, keys: str) -> None:
             f"row {found[0]:,} of {side.ids[0].title} has the repeated id "
             f"{', '.join(map(shown, found[1:]))}; give each row an id of its own"
         )
-
-
-class _Sign(NamedTuple):
-    """A column that may hold ids, and hashes of its values."""
-
-    side: Side
-    column: Column
-    in_any_order: int
-    in_this_order: int
-
-    def share_distinct(self) -> float:
-        key, rows = self.column.key, self.side.rows
-        query = f"SELECT count(DISTINCT {key}) / greatest(count({key}), 1) FROM {rows.name}"
-        return float(rows.workspace.first_row(query)[0])
-
-
-def _check_positions(sides: Sequence[Side]) -> None:
-    first = sides[0]
-    for side in sides[1:]:
-        paths, shapes = (first.file.path, side.file.path), (first.file.shape, side.file.shape)
-        if all(shapes) and shapes[0] != shapes[1]:
-            raise CommandError(
-                f"{paths[0]} has shape {shapes[0]} and {paths[1]} {shapes[1]}; they must be equal"
-            )
-    shortest, longest = (
-        min(sides, key=lambda x: x.rows.n_rows),
-        max(sides, key=lambda x: x.rows.n_filled),
-    )
-    if shortest.rows.n_rows < longest.rows.n_filled:  # empty rows at the end pair with nothing
-        both = (
-            f"{x.file.path} has {x.rows.n_rows:,} rows" for x in sides if x in (shortest, longest)
-        )
-        raise CommandError(
-            f"{' and '.join(both)}, so they cannot pair by position; join them with --id, or look "
-            "for a title or a header in only one"
-        )
-    if sum(bool(side.possible_ids) for side in sides) < 2:
-        return
-    signs = [sign for side in sides for sign in _signs_of(side)]
-    firsts = [x for x in signs if not x.column.number and not x.column.has_fractions]
-    for pair in itertools.combinations(firsts, 2):
-        if (
-            pair[0].in_this_order != pair[1].in_this_order
-            and min(x.share_distinct() for x in pair) > 0.5
-        ):
-            raise _contrary(*pair, "ids that differ row by row")
-    texts = sorted((x for x in signs if not x.column.is_whole), key=_heading)
-    for _, namesakes in itertools.groupby(texts, _heading):
-        for one, other in itertools.pairwise(namesakes):
-            differ = one.side is not other.side and one.in_this_order != other.in_this_order
-            if (
-                differ
-                and not one.column.has_fractions
-                and one.share_distinct() == other.share_distinct() == 1
-            ):
-                raise _contrary(one, other, "ids that differ row by row")
-    signs.sort(key=lambda sign: sign.in_any_order)
-    for _, alike in itertools.groupby(signs, lambda sign: sign.in_any_order):
-        for one, other in itertools.combinations(alike, 2):
-            are_kin = (
-                not one.column.is_whole or one.column.name.lower() == other.column.name.lower()
-            )
-            differ = one.side is not other.side and one.in_this_order != other.in_this_order
-            if are_kin and differ and one.share_distinct() == 1:
-                raise _contrary(one, other, "the same ids in different orders")
-
-
-def _heading(sign: _Sign) -> str:
-    return sign.column.name.lower()
-
-
-def _signs_of(side: Side) -> list[_Sign]:
-    texts = [f"{column.key}::VARCHAR" for column in side.possible_ids]
-    sums = [
-        f"sum(hash({x})) FILTER ({text} NOT NULL)"
-        for text in texts
-        for x in (text, f"hash({text}) + number::HUGEINT")
-    ]
-    found = (
-        side.rows.workspace.first_row(f"SELECT {', '.join(sums)} FROM {side.rows.name}")
-        if sums
-        else ()
-    )
-    hashes = zip(side.possible_ids, found[::2], found[1::2], strict=True)
-    return [_Sign(side, *each) for each in hashes if each[1] is not None]
-
-
-def _contrary(one: _Sign, other: _Sign, what: str) -> CommandError:
-    return CommandError(
-        f"{one.column.title} and {other.column.title} hold {what}, so the rows may not pair; join "
-        "them with --id, and --id-pred if the names differ, or pass --by-position if they do"
-    )

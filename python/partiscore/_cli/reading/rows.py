@@ -26,7 +26,7 @@ from partiscore._support.signals import on_ctrl_c
 _SHARE_HELD = 16
 """The labels of a file may take one part in so many of the memory, since scoring takes more."""
 _USUAL_MEMORY = 8 << 30
-_TAIL_ROWS = 32
+_ROWS_AT_END = 32
 
 
 class Workspace(contextlib.ExitStack):
@@ -98,8 +98,9 @@ class Rows:
     n_rows: int
     n_filled: int
     """Up to the last row that is not empty."""
+    head: Any
     tail: Any
-    """A table of a few rows that ends in that one."""
+    """Tables of a few rows at each end, the empty last rows aside."""
 
     @property
     def table(self) -> Any:
@@ -123,7 +124,7 @@ def load_rows(workspace: Workspace, file: TableFile, columns: Sequence[Column]) 
                 return _load(workspace, file, columns)
             except NotAllWholeError:
                 for column in columns:
-                    column.was_shortened = False
+                    column.was_respelt = False
 
 
 def _load(workspace: Workspace, file: TableFile, columns: Sequence[Column]) -> Rows:
@@ -134,7 +135,9 @@ def _load(workspace: Workspace, file: TableFile, columns: Sequence[Column]) -> R
             raw = dict(zip(numbers, batch, strict=True))
             table = arrow().table({x.key: x.clean(raw[x.number], n_rows) for x in columns})
             if n_own := _n_filled(batch) if file.layout else len(table):
-                n_filled, tail = n_rows + n_own, table[:n_own][-_TAIL_ROWS:]
+                n_filled, tail = n_rows + n_own, table[:n_own][-_ROWS_AT_END:]
+            if not n_rows:
+                head = table[:_ROWS_AT_END]
             held.append((table, n_rows))
             n_bytes, n_rows = n_bytes + table.nbytes, n_rows + len(table)
             if n_bytes > workspace.most_held:
@@ -150,9 +153,9 @@ def _load(workspace: Workspace, file: TableFile, columns: Sequence[Column]) -> R
     if not n_filled:
         raise CommandError(f"{file.path} has no rows")
     if writer is not None:
-        return Rows(file, workspace, path, n_rows, n_filled, tail)
+        return Rows(file, workspace, path, n_rows, n_filled, head, tail)
     whole = arrow().concat_tables([table for table, _ in held], promote_options="permissive")
-    return Rows(file, workspace, whole, n_rows, n_filled, tail)
+    return Rows(file, workspace, whole, n_rows, n_filled, head, tail)
 
 
 def _numbered(table: Any, n_before: int) -> Any:

@@ -1,13 +1,14 @@
-"""Refuses a row of totals, which would be scored as an item."""
+"""Refuses a second header or a row of totals, which would be scored as an item."""
 
 from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Sequence
 
 from partiscore._cli.messages import CommandError, shown
-from partiscore._cli.reading.cleaning import Column
+from partiscore._cli.reading.cleaning import WHOLE, Column
 from partiscore._cli.reading.rows import Rows
 
 _NAME_OF_TOTALS = r"^\(?([Aa]ll|(?i:sum|overall|subtotals?|(.* )?totals?))\)?:?$"
@@ -16,6 +17,30 @@ _SHARES_OF_TOTALS = (1 / 2, 2 / 3)
 """Of all the weight: as a crosstab's margin has it, and as SQL's ROLLUP has."""
 _FEWEST_ADDED = 10
 """A label may be the sum of fewer others by chance."""
+
+
+def check_for_second_header(rows: Rows, labels: Sequence[Column]) -> None:
+    """As a row of types is: none of its labels recurs, and it has the only word among numbers."""
+    doubtful = [x for x in labels if x.is_text and not x.is_whole and _has_word_on_top(rows, x)]
+    if not doubtful or not all(rows.head[x.key][0].is_valid for x in labels):
+        return
+    words = (f"count_if(NOT regexp_matches({x.key}::VARCHAR, '{WHOLE}'))" for x in doubtful)
+    n_words = rows.workspace.first_row(f"SELECT {', '.join(words)} FROM {rows.name}")
+    pairs = f"{rows.name} AS top, {rows.name} AS later WHERE top.number = 1"
+    alike = " OR ".join(f"later.{x.key} = top.{x.key}" for x in labels)
+    (n_alike,) = rows.workspace.first_row(f"SELECT count(*) FROM {pairs} AND ({alike})")
+    if 1 in n_words and n_alike == 1:
+        column = doubtful[n_words.index(1)]
+        raise CommandError(
+            f"the first row of {column.title} has {shown(rows.head[column.key][0].as_py())} above "
+            "whole numbers, as a second header does; remove it or, if it is an item, move it down"
+        )
+
+
+def _has_word_on_top(rows: Rows, column: Column) -> bool:
+    first, *others = rows.head[column.key].to_pylist()
+    are_whole = [bool(re.match(WHOLE, x)) for x in (first, *others) if x is not None]
+    return first is not None and are_whole[:3] == [False, True, True] and all(are_whole[1:])
 
 
 def check_labels_for_totals(rows: Rows, labels: Sequence[Column]) -> None:
