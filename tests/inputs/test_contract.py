@@ -34,6 +34,10 @@ SPANS = [[[0, 1], [5, 5]], [[8, 9], [12, 12]]]
 TOTALS = pd.crosstab(T, P, margins=True)
 FROM_ONE = pd.Series([0, 0, 1, 1, 2], range(1, 6))
 ABSTAINING = {"picky": np.where(ITEMS < 12, T, np.nan), "full": P}
+GRID = pd.Series(
+    ITEMS[:9] // 3, pd.MultiIndex.from_product([range(3)] * 2, names=["source", "row"])
+)
+BY_ID = pd.Series(T, IDS)
 HIDDEN = np.where(np.arange(32) < 8, -1, MASK)
 
 
@@ -118,6 +122,32 @@ REFUSED = {
         lambda: n_found(NOISY, noise=(ITEMS < 90).astype(int)),
         ("each label once", lambda: n_found(NOISY, noise=-1), 5),
         (r"labels\[mask == 0\]", lambda: n_found(list(NOISY[:, ITEMS >= 90])), 4),
+    ),
+    "an iterator for noise": (
+        lambda: n_found(NOISY, noise=iter([-1])),
+        ("a list of labels", lambda: n_found(NOISY, noise=[-1]), 5),
+    ),
+    "a test for what to ignore": (
+        lambda: ari(T, P, ignore_true=lambda label: label > 0),
+        ("a list of labels", lambda: ari(T, P, ignore_true=[99]), ARI),
+    ),
+    "levels in another order": (
+        lambda: ari(GRID, GRID.swaplevel(), align="id"),
+        (
+            r"reorder_levels\(\['source', 'row'\]\)",
+            lambda: ari(GRID, GRID.swaplevel().reorder_levels(["source", "row"]), align="id"),
+            1,
+        ),
+    ),
+    "levels in another order, sorted alike": (lambda: ari(GRID, GRID.swaplevel().sort_index()),),
+    "a run whose ids are spelt in another way": (
+        lambda: n_found([BY_ID, BY_ID, BY_ID.add_suffix("-1")], align="id"),
+        ("spell the ids alike", lambda: n_found([BY_ID] * 3, align="id"), 20),
+        ("leave it out", lambda: n_found([BY_ID] * 2, align="id"), 20),
+    ),
+    "pairs whose ids are of another type": (
+        lambda: ps.labels_from_pairs(["1"], ["2"], [1, 2, 3]),
+        ("one type", lambda: ps.labels_from_pairs([1], [2], [1, 2, 3]).max(), 1),
     ),
     "ids whose parts differ in type": (
         lambda: bcubed([{("d", 1), ("d", 2)}], [{("d", "1"), ("d", "2")}]),

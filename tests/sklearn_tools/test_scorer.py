@@ -10,6 +10,8 @@ from sklearn.cluster import DBSCAN, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import pairwise_distances
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
+from sklearn.neighbors import RadiusNeighborsTransformer
+from sklearn.pipeline import make_pipeline
 
 import partiscore as ps
 
@@ -110,6 +112,15 @@ def test_weights_reach_a_scorer_alone_in_a_dict_and_by_routing():
 def test_a_precomputed_matrix_is_not_refitted():
     with pytest.raises(ValueError, match=r"precomputed.*compare_many"):
         searched(DBSCAN(metric="precomputed"), {"eps": [3]}, abs(POINTS - POINTS.T), CLASSES)
+
+
+def test_a_pipeline_may_make_its_own_graph():
+    model = DBSCAN(0.2, metric="precomputed")
+    pipeline = make_pipeline(RadiusNeighborsTransformer(radius=0.2), model)
+    expected = ps.adjusted_rand_score(CLASSES, DBSCAN(0.2).fit_predict(POINTS))
+    assert ps.make_scorer("ari")(pipeline, POINTS, CLASSES) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="precomputed"):
+        ps.make_scorer("ari")(make_pipeline("passthrough", model), POINTS, CLASSES)
 
 
 def test_a_fold_of_one_class_names_shuffled_folds():

@@ -18,7 +18,7 @@ from partiscore._inputs.forms import Array, is_boolean
 from partiscore._inputs.policy import Policy
 from partiscore._inputs.values import Mask, has_infinity, kind_of
 from partiscore._support.errors import ArgumentError, InvalidParameterError
-from partiscore._support.kinds import is_dask_frame, is_frame
+from partiscore._support.kinds import is_dask_frame, is_frame, is_series
 
 SHORT_AXIS = range(2, 5)
 """The lengths of an axis that holds channels, or a few things side by side."""
@@ -175,6 +175,18 @@ def check_runs(labelings: object, name: str) -> None:
     if len(shape) == 2 and shape[0] > shape[1]:
         way_out = f"pass {name}.T if each column is a run, or list({name}) if each row is"
         raise ArgumentError.of(name, f"has more rows than columns, {tuple(shape)}", way_out)
+
+
+def check_levels(sources: Mapping[str, Any]) -> None:
+    """pandas joins the levels of indexes by name, but compares and assigns them in order."""
+    first: dict[frozenset[Any], tuple[str, list[Any]]] = {}
+    for name, source in sources.items():
+        if is_series(source) and len(levels := list(source.index.names)) > 1:
+            other, order = first.setdefault(frozenset(levels), (name, levels))
+            if levels != order and len(levels) == len(order):
+                problem = "have the levels of their indexes in different orders"
+                way_out = f"call reorder_levels({order}) on the second"
+                raise ArgumentError.of(f"{other} and {name}", problem, way_out)
 
 
 def check_id_types(names: Sequence[str], examples: Sequence[Any]) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+import inspect
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -57,6 +58,9 @@ def as_labels(given: Any, function: str, option: str) -> tuple[Any, ...]:
     """The labels that an option names."""
     if given is None:
         return ()
+    # An iterator would be spent on the first of several runs, and a test would match nothing.
+    if isinstance(given, Iterator) or inspect.isroutine(given):
+        raise invalid(function, option, "a label or a list of labels", given)
     if is_array(given):
         flat = to_host(given).reshape(-1) if getattr(given, "ndim", 1) > 1 else given
         labels = listed(flat, option) if getattr(given, "ndim", 1) else [given]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from partiscore._inputs.columns import check_indexes
 from partiscore._inputs.containers import check_shapes, not_flat, read, shape_of
+from partiscore._inputs.contract import check_id_types
 from partiscore._inputs.counts import read_scores
 from partiscore._inputs.forms import Array, as_objects
 from partiscore._inputs.join import number_ids
@@ -99,6 +100,9 @@ def find_ids(
     for own, codes, positions in zip(references, numbered.codes[1:], found, strict=True):
         if (positions < 0).any():
             row = int(positions.argmin())
+            if numbered.codes[0].size and (positions < 0).all():
+                examples = [numbered.id_of(x[0]) for x in (numbered.codes[0], codes)]
+                check_id_types([name, own], examples)
             problem = f"has the id {numbered.id_of(codes[row])!r} in row {row}, which {name} lacks"
             raise ArgumentError.of(own, problem, way_out)
     return found

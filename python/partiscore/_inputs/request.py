@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs.contract import check_image, check_one_grouping
+from partiscore._inputs.contract import check_image, check_levels, check_one_grouping
 from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.frames import Frame
 from partiscore._inputs.groups import Groups, as_groups, membership
@@ -150,6 +150,7 @@ def _recognised(request: Request) -> Request:
     if request.is_like_sklearn:
         return request._replace(sources={**request.sources, **found})
     if request.align != "position":
+        check_levels(request.sources)
         found |= by_vertex_names(given, found)
     for name, source in () if request.is_image else found.items():
         check_image(source, name, request.is_mask)

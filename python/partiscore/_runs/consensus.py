@@ -63,8 +63,8 @@ def consensus_labels(
         among such clusterings. With `noise`, the items that end up alone count for neither.
     noise, ignore : label or list of labels, optional
         In every run, each item with a label in `noise` is a cluster of its own, and one with a
-        label in `ignore` was not seen. A -1 must be named in one of them, unless `noise=[]` says
-        that it is a cluster.
+        label in `ignore` was not seen. A -1 must be named in one of them, or else `noise` must be
+        given without it, as `noise=[]` is, which says that it is a cluster.
     align, image : optional
         As for `Contingency`. With `align="id"`, Series of subsamples are joined by their indexes.
     data : data frame, optional

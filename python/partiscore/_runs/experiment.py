@@ -144,8 +144,10 @@ def _shape(data: Any) -> tuple[int, ...]:
 def takes_pairs(clusterer: Any) -> bool:
     """Several of scikit-learn's clusterers leave this out of their tags, and say it by a metric."""
     settings = clusterer.get_params() if hasattr(clusterer, "get_params") else {}
-    ways = [x for name, x in settings.items() if name.rpartition("__")[2] in ("metric", "affinity")]
-    if any(str(way).startswith("precomputed") for way in ways):
+    named = ((*name.rpartition("__"), way) for name, way in settings.items())
+    ways = [(step, way) for step, _, name, way in named if name in ("metric", "affinity")]
+    # In a pipeline, the first step with a metric may turn features into a graph for the next.
+    if any(step == ways[0][0] and str(way).startswith("precomputed") for step, way in ways):
         return True
     with contextlib.suppress(AttributeError):
         return bool(clusterer.__sklearn_tags__().input_tags.pairwise)
