@@ -526,8 +526,10 @@ def hard_consensus(name: str, n: int) -> Call:
         "gaps": ((20, 20, 0.1, 0.2), {"ignore": -1}),
         "few_runs": ((5, 100, 0.2), {}),
         "giant_cluster": ((5, n // 3, 0.1, 0.3), {"noise": []}),
+        "min_size": ((5, n // 3, 0.1, 0.3), {"noise": [], "min_size": 3}),
+        "n_clusters": ((5, 20, 0.02, 0.3), {"noise": -1, "n_clusters": 7}),
     }[name]
     return partial(ps.consensus_labels, workloads.noisy_runs(0, n, *shape), **options)
 
 
-HARD_SHAPES = ["noise", "gaps", "few_runs", "giant_cluster"]
+HARD_SHAPES = ["noise", "gaps", "few_runs", "giant_cluster", "min_size", "n_clusters"]

@@ -263,6 +263,28 @@ def test_lines_of_thousands_of_clusters_hide_no_move(measure, noise):
             )
 
 
+@pytest.mark.parametrize("measure", ["ari", "vi"])
+@pytest.mark.parametrize(("n_clusters", "min_size"), [(2, 1), (40, 1), (None, 3), (3, 90)])
+def test_limits_hide_no_move_among_many_lone_items(n_clusters, min_size, measure):
+    rng, n = np.random.default_rng(2), 400
+    runs = list(np.where(rng.random((3, n)) < 0.4, -1, np.arange(n) % 4))
+    limits = {"n_clusters": n_clusters, "min_size": min_size}
+    labels = ps.consensus_labels(runs, measure=measure, noise=-1, **limits)
+    labels = np.where(labels < 0, n + np.arange(n), labels)
+    loss, sizes = loss_of(labels, runs, measure), np.bincount(labels)
+    for item in np.argsort(sizes[labels] * rng.random(n))[::20]:
+        for cluster in np.unique(labels):
+            moved = np.where(np.arange(n) == item, cluster, labels)
+            if is_allowed(moved.tolist(), n_clusters, min_size, True):
+                assert loss_of(moved, runs, measure) >= loss - 2e-12
+
+
+def test_clusters_that_nothing_joins_are_merged_evenly():
+    runs = [np.arange(20_000) // 5] * 3
+    assert set(np.bincount(ps.consensus_labels(runs, n_clusters=100))) == {200}
+    assert set(np.bincount(ps.consensus_labels(runs, min_size=8))) == {10}
+
+
 def test_thousands_of_runs():
     rng, true = np.random.default_rng(0), np.arange(50) % 5
     runs = list(np.where(rng.random((3000, 50)) < 0.4, rng.integers(0, 5, (3000, 50)), true))

@@ -149,7 +149,12 @@ impl<'a> Judge<'a> {
         };
         // An item may also leave a pair for a lone item, which keeps the number of clusters.
         let lone = smallest(false).take_while(|_| limits.clusters.is_some());
-        let fallbacks = smallest(true).chain(lone).collect();
+        let mut fallbacks: Vec<_> = smallest(true).chain(lone).collect();
+        if gapped.is_empty() {
+            // Clusters of one size then push alike. Of two, one is not the group's own.
+            let alike = fallbacks.chunk_by(|&a, &b| tables.size(a) == tables.size(b));
+            fallbacks = alike.flat_map(|own| own.iter().take(2)).copied().collect();
+        }
         Ok(Self {
             loss,
             tables,
@@ -170,6 +175,10 @@ impl<'a> Judge<'a> {
 
     /// The best move of a group that lies in the cluster `from`.
     pub fn best_move(&self, group: &Group, from: u32, scratch: &mut Scratch) -> Verdict {
+        let left = self.tables.size(from) - group.items;
+        if self.brief.limits.is_too_small(left) {
+            return Verdict::Stay;
+        }
         let met = if self.suits_vectors(group) {
             self.gather_pulls_as_vectors(group, from, scratch)
         } else if let Some(met) = self.gather_pulls_of_favourites(group, from, scratch) {
@@ -181,7 +190,6 @@ impl<'a> Judge<'a> {
         let staying = pulls[from as usize] - self.push(group, from, from);
         let least_gain = LEAST_GAIN * group.seen.len() as f64;
         let (mut best, mut rival, mut leaving) = ((least_gain, Verdict::Stay), (0.0, NEW), None);
-        let left = self.tables.size(from) - group.items;
         let others = self.fallbacks.iter().copied().chain((left > 0).then_some(NEW));
         for to in clusters[..met].iter().copied().chain(others) {
             let (pull, size) =
@@ -324,6 +332,11 @@ impl<'a> Judge<'a> {
                 tail.get(QUICK_CELLS - HEAD).map_or(unmet_from, |x| x.cluster.min(unmet_from));
         }
         small_from = small_from.max(unmet_from);
+        let limits = self.brief.limits;
+        if !limits.allow(group.items, [self.tables.size(from), 1]) {
+            let lone_from = self.tables.sizes.partition_point(|&size| limits.counts(size)) as u32;
+            (small_from, unmet_from) = (small_from.min(lone_from), unmet_from.min(lone_from));
+        }
         let in_heads = met;
         for (share, tail) in tails() {
             let (large, rest) =

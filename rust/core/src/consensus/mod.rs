@@ -12,6 +12,7 @@ mod loss;
 mod repair;
 mod runs;
 mod search;
+mod smallest;
 mod tables;
 mod watch;
 
@@ -85,8 +86,9 @@ pub fn consensus(
             }
             Ok(search.finish())
         })?;
-        let are_alike =
-            found.iter().all(|x| (x.loss - found[0].loss).abs() <= 1e-12 * x.loss.abs());
+        let least = |own: &[Found]| own.iter().map(|x| x.loss).fold(f64::INFINITY, f64::min);
+        let first = least(&found[..ways]);
+        let are_alike = found.chunks(ways).all(|x| (least(x) - first).abs() <= 1e-12 * first.abs());
         let best =
             found.into_iter().reduce(|best, next| if next.loss < best.loss { next } else { best });
         Ok((best.expect("there is a start"), are_alike))

@@ -90,6 +90,10 @@ impl Search<'_> {
             if made == quota || has_grown[from as usize] || to == from {
                 continue;
             }
+            if to != NEW {
+                self.gather(&members[from as usize])?;
+                to = self.second_thought(from, to);
+            }
             for &piece in &members[from as usize] {
                 self.move_items(piece, u32::MAX, to)?;
             }

@@ -6,6 +6,7 @@
 use super::judge::{Brief, Judge, QUICK_CELLS, Scratch, Verdict, WIDEST_MARGIN};
 use super::loss::Loss;
 use super::runs::{ALONE, Runs};
+use super::smallest::Smallest;
 use super::tables::{Group, NEW, Tables};
 use super::watch::Watch;
 use super::{Limits, Objective};
@@ -73,6 +74,8 @@ pub(super) struct Search<'a> {
     pub sums: Vec<f64>,
     /// What every move must keep to.
     pub limits: Limits,
+    /// Empty unless limits are set.
+    smallest: Smallest,
     /// Whether the smallest clusters of long lines may be overlooked, as they are until the end.
     is_quick: bool,
     pub runner: Runner<'a>,
@@ -114,6 +117,7 @@ impl<'a> Search<'a> {
             group,
             sums: Vec::new(),
             limits: Limits::NONE,
+            smallest: Smallest::default(),
             is_quick: true,
             runner,
         })
@@ -181,13 +185,31 @@ impl<'a> Search<'a> {
         let to = if to == NEW { self.tables.open()? } else { to };
         self.tables.add(&self.group, from, -1)?;
         self.tables.add(&self.group, to, 1)?;
+        self.note_sizes([from, to])?;
         Ok(to)
+    }
+
+    fn note_sizes(&mut self, clusters: impl IntoIterator<Item = u32>) -> Result<()> {
+        for cluster in clusters.into_iter().take_while(|_| self.limits.are_set()) {
+            if self.limits.counts(self.tables.size(cluster)) {
+                self.smallest.note(cluster, self.tables.size(cluster))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The place that was chosen for `self.group`, or the smallest cluster if that is now better.
+    pub fn second_thought(&mut self, from: u32, chosen: u32) -> u32 {
+        let Some(smallest) = self.smallest.other_than(from, &self.tables) else { return chosen };
+        let mut gain = |to| self.loss.gain(&self.tables, &self.group, [from, to], &mut self.sums);
+        if smallest != chosen && gain(smallest) > gain(chosen) { smallest } else { chosen }
     }
 
     pub fn renumber(&mut self) -> Result<()> {
         let names = self.tables.renumber(self.runner)?;
         self.pieces.iter_mut().for_each(|piece| piece.cluster = names[piece.cluster as usize]);
-        Ok(())
+        self.smallest = Smallest::default();
+        self.note_sizes(0..self.tables.sizes.len() as u32)
     }
 
     /// Moves any piece that gains, and then those that wavered and small clusters, until none moves.
@@ -266,9 +288,13 @@ impl<'a> Search<'a> {
     }
 
     /// Moves `self.group` if that gains, and returns where it went.
-    fn try_move(&mut self, from: u32, to: u32) -> Result<Option<u32>> {
-        let is_good = self.limits.allow(self.group.items, [from, to].map(|x| self.tables.size(x)))
-            && self.loss.is_gain(&self.tables, &self.group, [from, to], &mut self.sums);
+    fn try_move(&mut self, from: u32, chosen: u32) -> Result<Option<u32>> {
+        let other = self.second_thought(from, chosen);
+        let allows =
+            |to| self.limits.allow(self.group.items, [from, to].map(|x| self.tables.size(x)));
+        let to = if allows(other) { other } else { chosen };
+        let is_good =
+            allows(to) && self.loss.is_gain(&self.tables, &self.group, [from, to], &mut self.sums);
         is_good.then(|| self.make_move(from, to)).transpose()
     }
 
