@@ -65,10 +65,12 @@ pub fn consensus(
     let runs = Runs::new(labelings, ranked[0], runner)?;
     limits.check(runs.weights.iter().sum())?;
     progress.reach(STEPS_OF_STARTS[0], STEPS_OF_STARTS[1]);
-    let starts = starts(&runs, &ranked);
+    // As many as the size of the input allows, which no number of threads changes.
+    let searches = (LABELS_OF_ALL_STARTS / runs.labels().max(1)).max(1);
+    // Free searches mostly end alike, so under limits each start also goes there directly.
+    let ways = if limits.are_set() { searches.min(4) } else { 1 };
+    let starts = starts(&runs, &ranked, (searches / ways).min(MOST_STARTS));
     let best_of = |starts: &[Start], splitters: &[usize]| -> Result<(Found, bool)> {
-        // Free searches mostly end alike, so under limits each start also goes there directly.
-        let ways = if limits.are_set() && starts.len() > 1 { 4 } else { 1 };
         let found = runner.for_steps(64 * runs.labels()).map(0..ways * starts.len(), |i| {
             let report = |share: f64| {
                 let [before, all] =
@@ -122,9 +124,7 @@ fn best_first(all: &[&EncodedLabels], objective: Objective, runner: Runner) -> R
     memory::collect(ranked.into_iter().map(position))
 }
 
-/// As many as the size of the input allows, which no number of threads changes.
-fn starts(runs: &Runs, ranked: &[usize]) -> Vec<Start> {
-    let wanted = (LABELS_OF_ALL_STARTS / runs.labels().max(1)).clamp(1, MOST_STARTS);
+fn starts(runs: &Runs, ranked: &[usize], wanted: usize) -> Vec<Start> {
     // The result must be no worse than the best run that labels every item.
     let first = ranked.iter().copied().find(|&run| runs.is_complete(run)).unwrap_or(ranked[0]);
     let others = ranked.iter().copied().filter(|&run| run != first);
