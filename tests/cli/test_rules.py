@@ -382,7 +382,13 @@ def test_parts_of_any_name_type_and_place(tmp_path):
         columns = {"truth": T[k::4].astype(str if k % 2 else int), "pred": P[k::4].astype(kind)}
         pd.DataFrame(columns).to_parquet(folder / name)
     right(command(tmp_path, {}, "table", *NAMED))
-    for output, cause in (("table/s.parquet", "a part of"), ("elsewhere/c.parquet", "an input")):
+    (tmp_path / "link.csv").symlink_to(folder / "a.parquet")
+    causes = {
+        "table/s.parquet": "a part of",
+        "elsewhere/c.parquet": "an input",
+        "link.csv": "an input",
+    }
+    for output, cause in causes.items():
         assert cause in refusal(command(tmp_path, {}, "table", *NAMED, "--output", output))
     (elsewhere / "back").symlink_to(folder)
     assert "remove the link" in refusal(command(tmp_path, {}, "table", *NAMED))

@@ -34,6 +34,7 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?")
 def check_outputs(arguments: Arguments, reads_tables: bool) -> None:
     """Before any work is done."""
     inputs, written = [Path(x) for x in arguments.files if Path(x).exists()], set()
+    folders = [x for x in inputs if reads_tables and x.is_dir() and x.suffix.lower() != ".zarr"]
     for flag, name in arguments.outputs().items():
         path, suffixes = (
             Path(name),
@@ -43,21 +44,26 @@ def check_outputs(arguments: Arguments, reads_tables: bool) -> None:
             raise CommandError(f"{flag}: {name} must end in {' or '.join(suffixes)}")
         if not path.absolute().parent.is_dir() or path.is_dir():
             raise CommandError(f"{flag}: {name} is not a file in a folder that exists")
-        read = list(inputs)
-        may_be_part = reads_tables and path.suffix.lower() == ".parquet"
-        for folder in (x for x in inputs if may_be_part and x.is_dir() and x.suffix != ".zarr"):
+        for folder in folders if path.suffix.lower() == ".parquet" else ():
             if path.resolve().is_relative_to(folder.resolve()):
                 raise CommandError(
                     f"{flag}: {name} would be a part of the input {folder}; write it elsewhere"
                 )
-            with reading(str(folder)):
-                read += parts_of(folder)
+        read = _with_parts(inputs, folders)
         is_input = path.exists() and any(x.exists() and path.samefile(x) for x in read)
         if is_input or path.resolve() in written:
             raise CommandError(
                 f"{flag}: {name} is also an input or an output; give it its own name"
             )
         written.add(path.resolve())
+
+
+def _with_parts(inputs: Sequence[Path], folders: Sequence[Path]) -> Iterator[Path]:
+    yield from inputs
+    for folder in folders:
+        with reading(str(folder)):
+            parts = parts_of(folder)
+        yield from parts
 
 
 @contextlib.contextmanager
