@@ -163,21 +163,23 @@ def _find_possible_ids(sides: Sequence[Side], arguments: Arguments) -> None:
                 "files with --id, or pass --by-position if the other has that order too"
             )
         taken = {column.number for column in side.scored if column.role != "group"}
-        headings, parts_of_key = side.file.headings, []
+        headings, parts_of_key = side.file.headings, list[int]()
         others = [other.file.headings for other in sides if other is not side]
         numbers = [] if 0 in taken else [0]
         with reading(side.file.path):
             first_rows = list(side.file.first_rows())
         for number, values in first_rows:
             cells = [str(x) for x in values if x not in (None, "")]
-            if not number or number in taken or any(re.match(FRACTION, x) for x in cells):
+            if not number or number in taken:
                 continue
             has_namesake = any(other.matches(headings.name(number)) for other in others)
-            if not 1 < len(set(cells)) == len(cells):
-                parts_of_key += [number] if has_namesake else []
-            elif has_namesake or not all(re.match(WHOLE, x) for x in cells):
-                numbers.append(number)
-        numbers += parts_of_key[:_MOST_PARTS_OF_KEY]
+            if 1 < len(set(cells)) == len(cells):
+                kept, fits = numbers, has_namesake or not all(re.match(WHOLE, x) for x in cells)
+            else:
+                kept, fits = parts_of_key, has_namesake and len(parts_of_key) < _MOST_PARTS_OF_KEY
+            if fits and not any(re.match(FRACTION, x) for x in cells):
+                kept.append(number)
+        numbers += parts_of_key
         side.possible_ids = [_column(side.file, i, "sign", arguments.na) for i in numbers]
 
 

@@ -25,8 +25,8 @@ def open_parquet(path: str) -> TableFile:
     parquet, root = arrow("parquet"), Path(path)
     parts = _checked_parts(root) if root.is_dir() else [root]
     check_file(str(parts[0]))
-    schema, *others = map(parquet.read_schema, parts)
-    others = [each for each in others if each != schema]
+    schema = parquet.read_schema(parts[0])
+    others = [each for each in map(parquet.read_schema, parts[1:]) if each != schema]
     indexes = (schema.pandas_metadata or {}).get("index_columns", [])
     # pandas stores its index last, or as no more than the ends of a range.
     ranges = [each for each in indexes if isinstance(each, dict) and not root.is_dir()]

@@ -26,10 +26,12 @@ def check_for_second_header(rows: Rows, labels: Sequence[Column]) -> None:
         return
     words = (f"count_if(NOT regexp_matches({x.key}::VARCHAR, '{WHOLE}'))" for x in doubtful)
     n_words = rows.workspace.first_row(f"SELECT {', '.join(words)} FROM {rows.name}")
+    if 1 not in n_words:
+        return
     pairs = f"{rows.name} AS top, {rows.name} AS later WHERE top.number = 1"
     alike = " OR ".join(f"later.{x.key} = top.{x.key}" for x in labels)
     (n_alike,) = rows.workspace.first_row(f"SELECT count(*) FROM {pairs} AND ({alike})")
-    if 1 in n_words and n_alike == 1:
+    if n_alike == 1:
         column = doubtful[n_words.index(1)]
         raise CommandError(
             f"the first row of {column.title} has {shown(rows.head[column.key][0].as_py())} above "
