@@ -59,7 +59,8 @@ def whole_lines(path: str, encoding: str, size: int | None = None) -> Iterator[s
     """The text in blocks of whole lines, each of which ends in a plain line feed."""
     with open_text(path, encoding) as text:
         rest = ""
-        while more := text.read(size or _BLOCK):
+        # Reads grow with an unfinished line, since each of them copies and scans it.
+        while more := text.read(max(size or _BLOCK, min(len(rest), _BLOCK))):
             block = rest + more
             # A carriage return at the very end may be the first of several.
             end = block.rfind("\n") + 1 or block.rstrip("\r").rfind("\r") + 1
