@@ -121,7 +121,8 @@ def _check_copies(ids: Array, sizes: Array, name: str) -> None:
     """The rows of a matrix, and the groups of each id, repeat as real groups never do."""
     starts = (sizes.cumsum() - sizes)[sizes > 0]
     # Groups whose least ids differ are no copies, which clears nearly every cover at once.
-    if not starts.size or 2 * np.unique(np.minimum.reduceat(ids, starts)).size >= starts.size:
+    least = np.sort(np.minimum.reduceat(ids, starts))  # np.unique hashes, which is slower
+    if 2 * (1 + np.count_nonzero(least[1:] != least[:-1])) >= starts.size:
         return
     if 2 * len({frozenset(group.tolist()) for group in np.split(ids, starts[1:])}) < starts.size:
         way_out = (
