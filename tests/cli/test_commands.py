@@ -315,8 +315,8 @@ UNEQUAL = {"a": PADDED, "b": PADDED.replace("00", "")}
 @pytest.mark.parametrize(
     ("words", "files", "said"),
     [
-        ("entities a b --id id --missing absent", UNEQUAL, "only in a: 2, such as '001'"),
-        ("consensus a b --id id", UNEQUAL, "only in b: 2, such as '1'"),
+        ("entities a b --id id --missing absent", UNEQUAL, "in a but not in b: 2, such as '001'"),
+        ("consensus a b --id id", UNEQUAL, "in b but not in a: 2, such as '1'"),
         (
             "entities a b --id id",
             {"a": PADDED, "b": PADDED[:-4]},

@@ -148,6 +148,25 @@ READ = {
         *NAMED,
     ),
     "NumPy's savetxt": two(lines(T), lines([f"{p:.18e}" for p in P]), "--no-header"),
+    **{
+        f"R's row names and one column, by {sep!r}": two(
+            lines(IDS, T, header=("id", "truth")),
+            "pred\n" + lines(map(form.format, IDS), P, sep=sep),
+            *NAMED,
+        )
+        for sep, form in [("\t", "{}"), (",", "{}"), (";", '"{}"'), (" ", '"{}"')]
+    },
+    "R's row names as ids": two(
+        lines(IDS, T, header=("id", "truth")),
+        "pred\n" + lines(np.array(IDS)[ORDER], P[ORDER], sep="\t"),
+        *("--id", "id", "--id-pred", "index"),
+    ),
+    "R's row names between spaces": two(
+        "truth\n" + lines(IDS, T, sep=" "), "pred\n" + lines(IDS, P, sep=" "), *NAMED, "--sep", " "
+    ),
+    "one column of names with commas": two(
+        "truth\n" + lines(["T cell"] * N, T), "pred\n" + lines(P, ["naive"] * N), *NAMED
+    ),
     "a pandas index": two(
         lines(range(N), T, header=("", "x")), lines(range(N), P, header=("", "y"))
     ),
@@ -197,6 +216,25 @@ REFUSED = {
             *NAMED,
         ),
         "--id",
+    ),
+    **{
+        f"whole lines as labels, {name}": (two(WITH_IDS, text, *NAMED), "read as one column")
+        for name, text in {
+            "between spaces": "pred\n" + lines(IDS, P, sep=" "),
+            "under a title": "pred\n" + lines(IDS[1:], P[1:], header=("id", "pred")),
+            "of three cells": "pred\n" + lines(IDS, T, P),
+        }.items()
+    },
+    "R's row names in another order": (
+        two(WITH_IDS, "pred\n" + lines(np.array(IDS)[ORDER], P[ORDER]), *NAMED),
+        "--id",
+    ),
+    "ids that one of three files lacks": (
+        (
+            {"a": WITH_IDS, "b": WITH_IDS.replace("r7,", "x,"), "c": WITH_IDS},
+            *("a", "b", "c", "--id", "id"),
+        ),
+        "ids in a but not in b: 1, such as 'r7'; ids in b but not in a: 1, such as 'x'",
     ),
     "a second header": (
         one("NAME,truth,pred\nTYPE,group,group\n" + lines(IDS, [f"t{t}" for t in T], P)),
@@ -272,7 +310,7 @@ REFUSED = {
     ),
     "ids that differ by a zero": (
         two("id,truth\n05,a\n16,b\n", "id,pred\n5,a\n16,b\n", "--id", "id", *NAMED),
-        "only in a.csv: 1, such as '05'",
+        "in a.csv but not in b.csv: 1, such as '05'",
     ),
     "an empty run": (
         ({"a.csv": "x,y\n0,\n0,\n1,\n"}, "consensus", "a.csv", "--pred", "x", "y"),

@@ -204,6 +204,10 @@ def _check(side: Side, index: Sequence[Column]) -> None:
         terms = "count(*), sum(n), sum(n) FILTER (contains(label, ' ')), "
         terms += "count(*) FILTER (regexp_matches(label, '[,;|\t]'))"
         _check_unnamed(side, column, flag, *facts(column, terms))
+    for column in labels if _is_one_column(side) else ():
+        if not _repeats_early(side, column):
+            terms = r"count(*) FILTER (n = 1 AND regexp_matches(label, '[,;|\s]')), sum(n)"
+            _check_whole_lines(path, *facts(column, terms))
     for column in (each for each in labels if each.has_fractions):
         terms = f"count(*) FILTER (n = 1 AND regexp_matches(label, '{FRACTION}')), sum(n)"
         n_once, n_labelled = facts(column, terms)
@@ -240,6 +244,15 @@ def _repeats_early(side: Side, column: Column) -> bool:
     first_rows = f"(SELECT {column.key} AS label FROM {side.rows.name} LIMIT 200000)"
     query = f"SELECT count(label) > count(DISTINCT label) FROM {first_rows}"
     return bool(side.rows.workspace.first_row(query)[0])
+
+
+def _check_whole_lines(path: str, n_like_rows: float, n_items: float) -> None:
+    if n_like_rows == n_items > 1:
+        raise CommandError(
+            f"{path} was read as one column, but its lines all differ and hold separators or "
+            "blanks, as rows with ids do; remove any title and give each column a heading, or give "
+            "--sep; if each line is a label, put a column of ids beside it"
+        )
 
 
 def _check_unnamed(

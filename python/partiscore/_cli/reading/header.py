@@ -87,7 +87,10 @@ def find_layout(
     if _JSON.match(lines[starts[0]]):
         raise CommandError(f"{path} is JSON; save its table as CSV or Parquet")
     for start in starts if may_have_title else starts[:1]:
-        for tier in _tiers(lines[start], sep):
+        tiers = _tiers(lines[start], sep)
+        if may_have_title and tiers[:3] == [[], [], [NO_SEPARATOR]]:
+            tiers.insert(0, _after_row_names(lines, start, fits))
+        for tier in tiers:
             if fitting := [x for each in tier if fits(x := _split(lines, start, each))]:
                 return _the_only_reading(path, lines, starts, fitting)
     tiers = _tiers(lines[starts[0]], sep)
@@ -102,6 +105,23 @@ def _tiers(line: str, given: str | None) -> list[list[str]]:
     marks = sorted(filter(outside.__contains__, ",;|"), key=outside.count, reverse=True)
     tabs, spaces = (["\t"] if "\t" in outside else []), ([" "] if " " in outside.strip() else [])
     return [tabs, marks, [NO_SEPARATOR], spaces]
+
+
+def _after_row_names(
+    lines: Sequence[str], start: int, fits: Callable[[TextLayout], bool]
+) -> list[str]:
+    """R's header for one column has no separator, so only its rows can show it."""
+    below = next((i for i in range(start + 1, len(lines)) if lines[i].strip(SPACES)), start)
+    tabs, marks, _, spaces = _tiers(lines[below], None)
+
+    def follows_names(separator: str) -> bool:
+        rows = _split(lines, start, separator).body
+        are_pairs = all(len(row) == 2 for row in rows) and any(row[1] for row in rows)
+        is_title = fits(_split(lines, below, separator))
+        return are_pairs and not is_title and 2 * len({row[0] for row in rows}) > len(rows)
+
+    # Without quotes, two words may be one label.
+    return list(filter(follows_names, [*tabs, *marks, *(spaces if lines[below][0] == '"' else ())]))
 
 
 def _rule_under(lines: Sequence[str], start: int) -> str:

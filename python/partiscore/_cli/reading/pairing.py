@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from partiscore._cli.arguments import Arguments
@@ -84,7 +85,7 @@ def ids_as_written(sides: Sequence[Side]) -> list[str]:
 
 
 def _by_id(sides: Sequence[Side]) -> tuple[str, str]:
-    """The SQL that joins the files, and what to say of the ids that only one has."""
+    """The SQL that joins the files, and what to say of the ids that one of them lacks."""
     workspace, keys = sides[0].rows.workspace, [f"key{i}" for i in range(len(sides[0].ids))]
     parts = zip(*(side.ids for side in sides), strict=True)
     kinds = ["BIGINT" if all(x.is_integer for x in part) else "VARCHAR" for part in parts]
@@ -94,7 +95,7 @@ def _by_id(sides: Sequence[Side]) -> tuple[str, str]:
         casts = ", ".join(f"{column.key}::{kind} AS {key}" for column, kind, key in named)
         views.append(f"(SELECT {casts}, * FROM {side.rows.name})")
         _check_ids(side, views[-1], listed)
-    notes = {}
+    notes = []
     for side, view in zip(sides[1:], views[1:], strict=True):
         shared = f"SELECT count(*) FROM {views[0]} SEMI JOIN {view} USING ({listed})"
         (n_shared,) = workspace.first_row(shared)
@@ -106,15 +107,14 @@ def _by_id(sides: Sequence[Side]) -> tuple[str, str]:
                 f"the files share no id: {sides[0].file.path} has {shown(own)} and "
                 f"{side.file.path} {shown(other)}"
             )
-        for own, ids, others in ((sides[0], views[0], view), (side, view, views[0])):
+        for (own, ids), (partner, others) in permutations([(sides[0], views[0]), (side, view)]):
             if n_alone := own.rows.n_rows - n_shared:
                 alone = f"SELECT min(key0) FROM {ids} ANTI JOIN {others} USING ({listed})"
                 example = shown(workspace.first_row(alone)[0])
-                notes[own.file.path] = (
-                    f"; ids only in {own.file.path}: {n_alone:,}, such as {example}"
-                )
+                where = f"in {own.file.path} but not in {partner.file.path}"
+                notes.append(f"; ids {where}: {n_alone:,}, such as {example}")
     joins = (f" FULL JOIN {view} AS f{i} USING ({listed})" for i, view in enumerate(views[1:], 1))
-    return f"{views[0]} AS f0{''.join(joins)}", "".join(notes.values())
+    return f"{views[0]} AS f0{''.join(joins)}", "".join(notes)
 
 
 def _check_ids(side: Side, view: str, keys: str) -> None:
