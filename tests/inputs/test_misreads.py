@@ -151,6 +151,29 @@ def test_xarray_pairs_axes_by_name():
         ari(image, image[::-1], image=True)
 
 
+def test_a_series_and_an_xarray_must_agree_on_their_ids():
+    series = pd.Series([*"aabb"], [*"wxyz"])
+    shuffled = series[[*"wyxz"]].to_xarray()
+    for sides in [(series, shuffled), (shuffled, series)]:
+        with pytest.raises(ValueError, match="to_series"):
+            ari(*sides)
+    assert ari(series, shuffled.to_series(), align="id") == ari(series, series.to_xarray()) == 1
+    assert ari(series, shuffled, align="position") == ari(series, shuffled.data) == -0.5
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.MultiIndex.from_arrays([[np.nan, np.nan, np.nan, 1, 1], [*"aabbb"]]),
+        [(float("nan"), "a"), (float("nan"), "a"), (None, "b"), (1, "b"), (1, "b")],
+        [((pd.NA,), "a"), ((float("nan"),), "a"), "b", (1, "b"), (1, "b")],
+    ],
+)
+def test_the_gaps_within_tuples_are_equal(labels):
+    assert ari([0, 0, 1, 2, 2], labels) == 1
+    assert ps.Contingency([0, 0, 1, 2, 2], labels, ignore_pred=[labels[0]]).n_samples == 3
+
+
 def test_jax_arrays_on_several_devices():
     pytest.importorskip("jax")
     printed = run_python("""

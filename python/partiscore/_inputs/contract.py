@@ -6,6 +6,7 @@ are also checked by the calls that take them.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -187,6 +188,16 @@ def check_levels(sources: Mapping[str, Any]) -> None:
                 problem = "have the levels of their indexes in different orders"
                 way_out = f"call reorder_levels({order}) on the second"
                 raise ArgumentError.of(f"{other} and {name}", problem, way_out)
+
+
+def check_coordinates(arrays: Mapping[str, Any], sources: Mapping[str, Any]) -> None:
+    """The coordinates of a flat xarray are ids, as the index of a Series is."""
+    series = {name: x for name, x in sources.items() if is_series(x)}
+    for (name, array), (other, own) in itertools.product(arrays.items(), series.items()):
+        index = getattr(array, "indexes", {}).get(array.dims[0]) if array.ndim == 1 else None
+        if index is not None and not index.equals(own.index):
+            way_out = f"pass {name}.to_series() to join by id, or {name}.data to pair in order"
+            raise ArgumentError.of(f"{name} and {other}", "have different ids", way_out)
 
 
 def check_id_types(names: Sequence[str], examples: Sequence[Any]) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import datetime
+import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -15,15 +16,23 @@ from partiscore._support.kinds import is_pandas_time, is_pyarrow_scalar
 
 Array = NDArray[Any]
 
-PLAIN_TYPES = {str, bytes, int, bool, tuple}
+PLAIN_TYPES = {str, bytes, int, bool}
 """These are never missing, and have no other form."""
 _TYPED_BY_POLARS = {bool, int, float, datetime.date, datetime.datetime, datetime.timedelta}
+
+
+def are_plain(labels: Iterable[Any], types: set[type]) -> bool:
+    """Whether each label is its own comparable form. `types` are those of the labels."""
+    within = set(map(type, itertools.chain.from_iterable(labels))) if types == {tuple} else types
+    return within <= PLAIN_TYPES
 
 
 def comparable(label: Any) -> Any:
     """A Python object that equals every other form of the label. A zoned time becomes UTC."""
     if type(label) in PLAIN_TYPES:
         return label
+    if isinstance(label, tuple):
+        return tuple(map(comparable, label))  # a NaN within it would equal no other
     if is_missing(label):
         return None
     if is_pyarrow_scalar(label):

@@ -7,7 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partiscore._inputs.contract import check_image, check_levels, check_one_grouping
+from partiscore._inputs.contract import (
+    check_coordinates,
+    check_image,
+    check_levels,
+    check_one_grouping,
+)
 from partiscore._inputs.engines import refuse_engine
 from partiscore._inputs.frames import Frame
 from partiscore._inputs.groups import Groups, as_groups, membership
@@ -194,5 +199,7 @@ def _without_xarray(request: Request) -> Request:
             raise ArgumentError.of(
                 f"{first_name} and {name}", "have different coordinates", way_out
             )
+    if request.align is None and not request.is_like_sklearn:
+        check_coordinates(named, request.sources)
     sources = {**request.sources, **{name: array.data for name, array in named.items()}}
     return request._replace(sources=sources, own_axes=own_axes)

@@ -16,7 +16,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partiscore._inputs.forms import PLAIN_TYPES, Array, as_objects, comparable, object_array
+from partiscore._inputs.forms import (
+    PLAIN_TYPES,
+    Array,
+    are_plain,
+    as_objects,
+    comparable,
+    object_array,
+)
 from partiscore._support.kinds import is_pyarrow_scalar
 
 Mask = NDArray[np.bool_]
@@ -30,7 +37,7 @@ def merge_forms(objects: list[Any], types: set[type]) -> tuple[list[Any], Array 
 
     A missing object has the position -1. There are no positions if nothing was merged or missing.
     """
-    if types <= PLAIN_TYPES:
+    if are_plain(objects, types):
         return objects, None
     labels: list[Any] = []
     known = {None: -1}
@@ -54,7 +61,7 @@ def narrowest(labels: list[Any]) -> Array:
 
 def has_infinity(values: Array) -> bool:
     if values.dtype.kind == "O":
-        if set(map(type, values)) <= PLAIN_TYPES:
+        if set(map(type, values)) <= {*PLAIN_TYPES, tuple}:
             return False
         return any(
             isinstance(x, (float, np.floating, Decimal)) and abs(x) == math.inf for x in values
@@ -96,7 +103,7 @@ def is_among(values: Array, wanted: Sequence[Any]) -> Mask:
         held = _numbers_for(values.dtype, *wanted)
         return np.asarray(values == held[0]) if held.size == 1 else np.isin(values, held)
     labels = as_objects(values)
-    if not (types := set(map(type, labels))) <= PLAIN_TYPES:
+    if not are_plain(labels, types := set(map(type, labels))):
         labels = object_array(list(map(comparable, labels)))
         types = set(map(type, labels))
     chosen = {*wanted, *with_casts(wanted, set(map(kind_of, types)))}
