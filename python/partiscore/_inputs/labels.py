@@ -155,12 +155,18 @@ class TextDecoder:
     make: Callable[[bytes], Any]
 
     def __call__(self, keys: Keys) -> Array:
-        values, make = np.empty(keys.size, object), self.make
+        values = np.empty(keys.size, object)
         for first in range(0, keys.size, _DECODED_AT_ONCE):
-            data, ends = self.strings.texts(keys[first : first + _DECODED_AT_ONCE])
-            blob, spans = data.tobytes(), pairwise([0, *ends.tolist()])
-            values[first : first + ends.size] = object_array([make(blob[i:j]) for i, j in spans])
+            part = slice(first, first + _DECODED_AT_ONCE)
+            values[part] = self._labels(keys[part])
         return values
+
+    def _labels(self, keys: Keys) -> Array:
+        if self.make is bytes.decode:
+            return self.strings.strings(keys)
+        data, ends = self.strings.texts(keys)
+        blob, spans = data.tobytes(), pairwise([0, *ends.tolist()])
+        return object_array([self.make(blob[i:j]) for i, j in spans])
 
     def lengths(self, keys: Keys) -> Array:
         """In bytes."""

@@ -26,6 +26,30 @@ impl Dictionary {
         &self,
         keys: PyReadonlyArray1<'py, Key>,
     ) -> PyResult<(Vector<'py, u8>, Vector<'py, u64>)> {
+        let (bytes, ends) = self.gather(&keys)?;
+        Ok((bytes.into_pyarray(keys.py()), ends.into_pyarray(keys.py())))
+    }
+
+    /// The `str` of each of some keys. Bytes that are no UTF-8 raise `UnicodeDecodeError`.
+    fn strings<'py>(&self, keys: PyReadonlyArray1<'py, Key>) -> PyResult<Vector<'py, Py<PyAny>>> {
+        let ((bytes, ends), mut start) = (self.gather(&keys)?, 0);
+        let mut strings = memory::with_capacity(ends.len()).map_err(exception)?;
+        for end in ends {
+            let text = &bytes[std::mem::replace(&mut start, end as usize)..end as usize];
+            strings.push(PyString::from_bytes(keys.py(), text)?.into_any().unbind());
+        }
+        Ok(strings.into_pyarray(keys.py()))
+    }
+
+    /// The positions of some keys, in the order of their strings.
+    fn sorting_order<'py>(&self, keys: PyReadonlyArray1<'py, Key>) -> PyResult<Vector<'py, i64>> {
+        let (py, keys) = (keys.py(), to_vec(&keys)?);
+        Ok(run(py, |runner| self.0.sorting_order(&keys, runner))?.into_pyarray(py))
+    }
+}
+
+impl Dictionary {
+    fn gather(&self, keys: &PyReadonlyArray1<Key>) -> PyResult<(Vec<u8>, Vec<u64>)> {
         let (py, keys) = (keys.py(), keys.as_slice()?);
         let (mut bytes, mut ends) =
             (Vec::new(), memory::with_capacity(keys.len()).map_err(exception)?);
@@ -37,13 +61,7 @@ impl Dictionary {
                 ends.push(bytes.len() as u64);
             }
         }
-        Ok((bytes.into_pyarray(py), ends.into_pyarray(py)))
-    }
-
-    /// The positions of some keys, in the order of their strings.
-    fn sorting_order<'py>(&self, keys: PyReadonlyArray1<'py, Key>) -> PyResult<Vector<'py, i64>> {
-        let (py, keys) = (keys.py(), to_vec(&keys)?);
-        Ok(run(py, |runner| self.0.sorting_order(&keys, runner))?.into_pyarray(py))
+        Ok((bytes, ends))
     }
 }
 
