@@ -70,6 +70,9 @@ class Axis:
 
     def order(self) -> NDArray[np.intp]:
         """The labels by category or sorted, then the missing one; then the singletons likewise."""
+        sorts_by_value = self.categories is None and not isinstance(self.decode, TextDecoder)
+        if sorts_by_value and not (self.missing.any() or self.singletons.any()):
+            return sorting_order(self.values)
         pieces = []
         for group in (~self.singletons, self.singletons):
             present = np.flatnonzero(group & ~self.missing)

@@ -55,7 +55,7 @@ def _rising_bits(values: Array) -> NDArray[np.uint64]:
     if values.dtype.kind == "u":
         return values.astype(np.uint64)
     if values.dtype.kind != "f":
-        return values.astype(np.int64).view(np.uint64) ^ np.uint64(2**63)
+        return values.astype(np.int64, copy=False).view(np.uint64) ^ np.uint64(2**63)
     bits = values.astype(np.float64).view(np.uint64)
     return np.where(np.signbit(values), ~bits, bits ^ np.uint64(2**63))
 
