@@ -115,10 +115,11 @@ def compare_memberships(
     check_indexes(given, WITHOUT_OPTIONS)
     sides = {name: _read(source, name, noise) for name, source in given.items()}
     check_shapes({name: gaps.shape for name, (_, gaps) in sides.items()})
-    for name, (_, gaps) in sides.items():
-        if missing == "raise" and gaps.any():
-            problem = f"has a missing label, or only NaN, in row {gaps.argmax()}"
-            raise ArgumentError.of(name, problem, "choose missing='drop'", "missing")
+    for name, (matrix, gaps) in sides.items():
+        if missing == "raise":
+            _refuse_gaps(gaps, name)
+        elif isinstance(matrix, np.ndarray):
+            gaps |= _is_all_nan(matrix)
     (true, true_gaps), (pred, pred_gaps) = sides.values()
     if not (is_kept := ~(true_gaps | pred_gaps)).any():
         raise no_items_error()
@@ -126,10 +127,29 @@ def compare_memberships(
         true, pred = (
             x.take(is_kept) if isinstance(x, _Sparse) else x[is_kept] for x in (true, pred)
         )
-    with share_bar(progress) as report:
-        found = _partiscore.membership_scores(true, pred, report)
+    try:
+        with share_bar(progress) as report:
+            found = _partiscore.membership_scores(true, pred, report)
+    except ValueError:
+        # The core refuses any NaN, so good matrices need no pass that looks for them.
+        for name, matrix in zip(sides, (true, pred), strict=True):
+            if isinstance(matrix, np.ndarray):
+                _refuse_gaps(_is_all_nan(matrix), name)
+        raise
     scores = dict(zip(MEMBERSHIP_MEASURES, found, strict=True))
     return CoverReport({name: scores[name] for name in names})
+
+
+def _is_all_nan(matrix: Array) -> Array:
+    gaps: Array = np.isnan(matrix[:, 0])
+    gaps[gaps] = np.isnan(matrix[gaps]).all(1)
+    return gaps
+
+
+def _refuse_gaps(gaps: Array, name: str) -> None:
+    if gaps.any():
+        problem = f"has a missing label, or only NaN, in row {gaps.argmax()}"
+        raise ArgumentError.of(name, problem, "choose missing='drop'", "missing") from None
 
 
 def _named(names: Any, argument: str, frame: Frame) -> Any:
@@ -142,7 +162,7 @@ def _named(names: Any, argument: str, frame: Frame) -> Any:
 
 
 def _read(source: Any, name: str, noise: LabelOrList) -> tuple[_Sparse | Array, Array]:
-    """A matrix as the core takes it, and which of its rows are missing."""
+    """A matrix as the core takes it, and which of its rows lack a hard label."""
     refuse_engine(source, name)
     if is_sparse(source) and source.ndim == 2:
         _check_width(source.shape, name)
@@ -161,8 +181,7 @@ def _read(source: Any, name: str, noise: LabelOrList) -> tuple[_Sparse | Array, 
     if array.ndim != 2:
         raise invalid(_FUNCTION, name, "a matrix of items by clusters, or flat labels", array.shape)
     _check_width(array.shape, name)
-    gaps = np.isnan(array[:, 0])
-    gaps[gaps] = np.isnan(array[gaps]).all(1)
+    gaps = np.zeros(len(array), bool)
     return np.require(array, requirements=["A"] if array.flags.forc else ["C", "A"]), gaps
 
 
