@@ -166,12 +166,19 @@ def test_a_series_and_an_xarray_must_agree_on_their_ids():
     [
         pd.MultiIndex.from_arrays([[np.nan, np.nan, np.nan, 1, 1], [*"aabbb"]]),
         [(float("nan"), "a"), (float("nan"), "a"), (None, "b"), (1, "b"), (1, "b")],
+        list(zip(np.float32([np.nan, np.nan, np.nan, 1, 1]), np.array([*"aabbb"]), strict=True)),
         [((pd.NA,), "a"), ((float("nan"),), "a"), "b", (1, "b"), (1, "b")],
     ],
 )
 def test_the_gaps_within_tuples_are_equal(labels):
     assert ari([0, 0, 1, 2, 2], labels) == 1
     assert ps.Contingency([0, 0, 1, 2, 2], labels, ignore_pred=[labels[0]]).n_samples == 3
+
+
+@pytest.mark.parametrize("label", [(1, 0.5), ("a", (np.float32(0.5),)), 0.5])
+def test_a_fraction_is_found_at_any_depth_of_tuples(label):
+    with pytest.raises(ValueError, match="fractions"):
+        ari([0, 0, 1, 1], [label, label, "b", (2.0, ("b",))])
 
 
 def test_jax_arrays_on_several_devices():

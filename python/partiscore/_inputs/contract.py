@@ -50,14 +50,18 @@ def check_labels(axis: Axis, is_cluster: Mask, name: str, policy: Policy) -> Non
 def has_fraction(values: Array) -> bool:
     if values.dtype.kind != "O":
         return values.dtype.kind == "f" and bool((values != np.floor(values)).any())
-    are_plain = not any(issubclass(x, (float, np.floating, tuple)) for x in set(map(type, values)))
-    return not are_plain and any(map(_is_fraction, values))
+    return _has_fraction_among(values.tolist())
 
 
-def _is_fraction(label: object) -> bool:
-    if isinstance(label, tuple):
-        return any(map(_is_fraction, label))
-    return isinstance(label, (float, np.floating)) and bool(label % 1 > 0)
+def _has_fraction_among(labels: list[Any]) -> bool:
+    """Tuples are searched a level at a time, which needs no call for each."""
+    types, reals = set(map(type, labels)), (float, np.floating)
+    has_reals = any(issubclass(kind, reals) for kind in types)
+    if has_reals and any(x % 1 > 0 for x in labels if isinstance(x, reals)):
+        return True
+    return any(issubclass(kind, tuple) for kind in types) and _has_fraction_among(
+        [part for x in labels if isinstance(x, tuple) for part in x]
+    )
 
 
 def fraction_error(name: str) -> ArgumentError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import itertools
+import operator
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -18,13 +19,17 @@ Array = NDArray[Any]
 
 PLAIN_TYPES = {str, bytes, int, bool}
 """These are never missing, and have no other form."""
+_PLAIN_UNLESS_NAN = {float, *(np.dtype(code).type for code in "?bhilqBHILQefdSU")}
 _TYPED_BY_POLARS = {bool, int, float, datetime.date, datetime.datetime, datetime.timedelta}
 
 
 def are_plain(labels: Iterable[Any], types: set[type]) -> bool:
     """Whether each label is its own comparable form. `types` are those of the labels."""
-    within = set(map(type, itertools.chain.from_iterable(labels))) if types == {tuple} else types
-    return within <= PLAIN_TYPES
+    if types != {tuple}:
+        return types <= PLAIN_TYPES
+    parts = list(itertools.chain.from_iterable(labels))
+    others = set(map(type, parts)) - PLAIN_TYPES
+    return not others or (others <= _PLAIN_UNLESS_NAN and not any(map(operator.ne, parts, parts)))
 
 
 def comparable(label: Any) -> Any:
